@@ -1,0 +1,126 @@
+//! Reads a map of retry keys, and words its refusals.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+
+use super::value::{Reading, Value, WithValue, quoted};
+use crate::options::{Fault, Field, Fields};
+
+/// Something that a config file describes key by key.
+pub(super) trait Section: Default {
+    /// Each key in its usual spelling, with the field that it sets.
+    fn keys() -> impl Iterator<Item = Key>;
+
+    fn set(&mut self, key: Key, value: &Value) -> Reading<()>;
+
+    fn fields(&self) -> Fields;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key {
+    pub(super) name: &'static str,
+    pub(super) field: Option<Field>,
+}
+
+pub(super) fn deserialize<'de, S: Section, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<S, D::Error> {
+    deserializer.deserialize_map(SectionVisitor(PhantomData))
+}
+
+/// The key that `written` spells, in kebab, snake or camel case.
+pub(super) fn find_key<S: Section>(written: &str) -> Option<Key> {
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        let letters = key.trim().bytes().filter(|byte| !b"-_".contains(byte));
+        letters.map(|byte| byte.to_ascii_lowercase())
+    }
+    S::keys().find(|key| letters(key.name).eq(letters(written)))
+}
+
+struct SectionVisitor<S>(PhantomData<S>);
+
+impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
+    type Value = S;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map of retry settings")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<S, A::Error> {
+        let mut section = S::default();
+        let mut seen = Vec::new();
+        loop {
+            let accept = |written: Value| new_key::<S>(&written, &seen).map(|key| (key, written));
+            let Some((key, written)) = map.next_key_seed(WithValue {
+                accept,
+                in_list: false,
+            })?
+            else {
+                break;
+            };
+            seen.push(key);
+            let accept = |value: Value| {
+                let problem = set(&mut section, key, &value, &seen);
+                problem.map_err(|problem| format!("invalid value {value} for {written}: {problem}"))
+            };
+            map.next_value_seed(WithValue {
+                accept,
+                in_list: false,
+            })?;
+        }
+        // What is left is a clash with a default.
+        match section.fields().partial_fault() {
+            Some(fault) => Err(de::Error::custom(explain::<S>(fault, &section.fields()))),
+            None => Ok(section),
+        }
+    }
+}
+
+fn new_key<S: Section>(written: &Value, seen: &[Key]) -> Result<Key, String> {
+    let key = match written {
+        Value::Text(text) => find_key::<S>(text),
+        _ => None,
+    };
+    match key {
+        Some(key) if seen.contains(&key) => Err(format!("the key {written} is given twice")),
+        Some(key) => Ok(key),
+        None => {
+            let known: Vec<_> = S::keys().map(|key| quoted(key.name)).collect();
+            Err(format!(
+                "unknown key {written}: the keys are {}",
+                known.join(", ")
+            ))
+        }
+    }
+}
+
+/// Sets one key, and checks it against the keys read so far.
+fn set<S: Section>(section: &mut S, key: Key, value: &Value, seen: &[Key]) -> Result<(), String> {
+    if !matches!(value, Value::Null) {
+        section.set(key, value)?;
+    }
+    let mut fields = section.fields();
+    for unread in S::keys()
+        .filter(|key| !seen.contains(key))
+        .filter_map(|key| key.field)
+    {
+        fields.unset(unread);
+    }
+    (fields.partial_fault()).map_or(Ok(()), |fault| Err(explain::<S>(fault, &fields)))
+}
+
+/// The broken rule, in the file's own keys.
+pub(super) fn explain<S: Section>(fault: Fault, fields: &Fields) -> String {
+    let mut rule = fault.rule.to_owned();
+    for key in S::keys() {
+        let Some(field) = key.field else { continue };
+        let mut named = quoted(key.name);
+        if fault.other.is_some() {
+            named = format!("{named} ({})", fields.describe(field));
+        }
+        rule = rule.replace(&quoted(field.name()), &named);
+    }
+    rule
+}

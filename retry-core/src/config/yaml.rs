@@ -1,0 +1,92 @@
+//! Reads the `retry:` section of a whole YAML file.
+
+use std::fmt;
+
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::section::find_key;
+use super::value::{Value, WithValue};
+use crate::RetrySettings;
+
+const MAXIMUM_BYTES: usize = 1 << 20;
+const MAXIMUM_DEPTH: usize = 64;
+
+/// Why a file's `retry:` section was refused. It names the key, the value and the line, and
+/// quotes nothing from the other sections, which may hold credentials.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct YamlError(String);
+
+impl RetrySettings {
+    /// Reads the top-level `retry:` section of a YAML file, and ignores the others.
+    ///
+    /// # Errors
+    ///
+    /// If the section is missing or is not a valid policy, or if the file is not YAML, is larger
+    /// than 1 MiB or nests deeper than 64 levels.
+    pub fn from_yaml(file: &str) -> Result<Self, YamlError> {
+        if file.len() > MAXIMUM_BYTES {
+            let size = file.len();
+            return Err(YamlError(format!(
+                "the file has {size} bytes, and the size limit is 1 MiB"
+            )));
+        }
+        let options = serde_saphyr::options! {
+            budget: serde_saphyr::budget! { max_depth: MAXIMUM_DEPTH },
+            with_snippet: false,
+        };
+        let read = serde_saphyr::from_str_with_options::<Option<File>>(file, options);
+        let file = read.map_err(|error| YamlError(describe(&error)))?;
+        (file.and_then(|file| file.0))
+            .ok_or_else(|| YamlError("the file has no top-level `retry:` section".to_owned()))
+    }
+}
+
+fn describe(error: &serde_saphyr::Error) -> String {
+    error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
+}
+
+struct File(Option<RetrySettings>);
+
+impl<'de> Deserialize<'de> for File {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(None))
+    }
+}
+
+impl<'de> Visitor<'de> for File {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map with a `retry:` section")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+        let mut section: Option<Option<RetrySettings>> = None;
+        loop {
+            let accept = |key: Value| match &key {
+                Value::Text(name) if name.eq_ignore_ascii_case("retry") => match section {
+                    Some(_) => Err(format!("the section {key} is given twice")),
+                    None => Ok(true),
+                },
+                Value::Text(name)
+                    if section == Some(None) && find_key::<RetrySettings>(name).is_some() =>
+                {
+                    Err(format!(
+                        "{key} is outside the empty `retry:` section: indent it"
+                    ))
+                }
+                _ => Ok(false),
+            };
+            match map.next_key_seed(WithValue {
+                accept,
+                in_list: false,
+            })? {
+                Some(true) => section = Some(map.next_value()?),
+                Some(false) => _ = map.next_value::<IgnoredAny>()?,
+                None => return Ok(Self(section.map(Option::unwrap_or_default))),
+            }
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Retries for code with no annotation.
+
+use std::any::type_name;
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use super::{
+    Answer, Attempt, BoxedCut, Call, Detailed, Driver, Operation, Question, Retry,
+    run_blocking_detailed,
+};
+use crate::annotation::Annotation;
+use crate::failure::{ByDebug, ByFailure, Inspect};
+use crate::{Failure, FailureClass, RetryError, RetryOptions};
+
+/// Calls `operation` until its future succeeds or `options` say to stop.
+///
+/// `options` must be a whole policy, so they need an `initial_interval`. The future does not
+/// borrow them.
+#[inline]
+pub fn retry<T, E, F, Fut>(
+    options: &RetryOptions,
+    operation: F,
+) -> Detailed<impl Call<Output = Result<T, E>> + use<T, E, F, Fut>>
+where
+    E: Failure,
+    F: FnMut() -> Fut,
+    Fut: Future<Output = Result<T, E>>,
+{
+    run::<ByFailure, _, _, _, _, _>(options, operation, |_| None)
+}
+
+/// As [`retry`], for any error. `classify` returns a `bool` or a [`FailureClass`], and it alone
+/// decides: the error's own flags are not read, and `options` may not list names.
+#[inline]
+pub fn retry_if<T, E, F, Fut, C, R>(
+    options: &RetryOptions,
+    operation: F,
+    classify: C,
+) -> Detailed<impl Call<Output = Result<T, E>> + use<T, E, F, Fut, C, R>>
+where
+    E: Debug,
+    F: FnMut() -> Fut,
+    Fut: Future<Output = Result<T, E>>,
+    C: FnMut(&E) -> R,
+    R: Into<FailureClass>,
+{
+    run::<ByDebug, _, _, _, _, _>(options, operation, filter(classify))
+}
+
+/// As [`retry`], and also retries an `Ok` value while `not_ready` holds. When a limit is reached,
+/// the last value is returned as it is.
+#[inline]
+pub fn retry_while<T, E, F, Fut, W>(
+    options: &RetryOptions,
+    operation: F,
+    not_ready: W,
+) -> Detailed<impl Call<Output = Result<T, E>> + use<T, E, F, Fut, W>>
+where
+    E: Failure,
+    F: FnMut() -> Fut,
+    Fut: Future<Output = Result<T, E>>,
+    W: FnMut(&T) -> bool,
+{
+    run::<ByFailure, _, _, _, _, _>(options, operation, poll_while(not_ready))
+}
+
+/// The blocking twin of [`retry`]. It cannot cut an attempt, so `total_timeout` acts as
+/// `expiration`, and `attempt_timeout` is invalid.
+///
+/// # Errors
+///
+/// Says why the call gave up, with its last error.
+#[inline]
+pub fn retry_blocking<T, E: Failure>(
+    options: &RetryOptions,
+    operation: impl FnMut() -> Result<T, E>,
+) -> Result<T, RetryError<E>> {
+    block::<ByFailure, _, _, _>(options, operation, |_| None)
+}
+
+/// The blocking twin of [`retry_if`].
+///
+/// # Errors
+///
+/// Says why the call gave up, with its last error.
+#[inline]
+pub fn retry_if_blocking<T, E: Debug, R: Into<FailureClass>>(
+    options: &RetryOptions,
+    operation: impl FnMut() -> Result<T, E>,
+    classify: impl FnMut(&E) -> R,
+) -> Result<T, RetryError<E>> {
+    block::<ByDebug, _, _, _>(options, operation, filter(classify))
+}
+
+/// The blocking twin of [`retry_while`].
+///
+/// # Errors
+///
+/// Says why the call gave up, with its last error.
+#[inline]
+pub fn retry_while_blocking<T, E: Failure>(
+    options: &RetryOptions,
+    operation: impl FnMut() -> Result<T, E>,
+    not_ready: impl FnMut(&T) -> bool,
+) -> Result<T, RetryError<E>> {
+    block::<ByFailure, _, _, _>(options, operation, poll_while(not_ready))
+}
+
+fn filter<T, E, R: Into<FailureClass>>(
+    mut classify: impl FnMut(&E) -> R,
+) -> impl FnMut(Question<'_, T, E>) -> Answer {
+    move |question| match question {
+        Question::Filter(error) => Some(classify(error).into()),
+        _ => None,
+    }
+}
+
+fn poll_while<T, E>(
+    mut not_ready: impl FnMut(&T) -> bool,
+) -> impl FnMut(Question<'_, T, E>) -> Answer {
+    move |question| match question {
+        Question::Ok(value) => not_ready(value).then_some(FailureClass::Retryable),
+        _ => None,
+    }
+}
+
+#[inline]
+fn run<I, T, E, F, Fut, A>(
+    options: &RetryOptions,
+    mut operation: F,
+    answer: A,
+) -> Detailed<impl Call<Output = Result<T, E>> + use<I, T, E, F, Fut, A>>
+where
+    I: Inspect<E>,
+    F: FnMut() -> Fut,
+    Fut: Future<Output = Result<T, E>>,
+    A: FnMut(Question<'_, T, E>) -> Answer,
+{
+    let start = move |attempt| BoxedCut::new(attempt).around(operation());
+    let closure = Closure::<_, _, _, (I, T, E, F)>::new(options.clone(), start, answer);
+    Retry::new(Driver::<_, _, Option<E>>::new(closure)).detailed()
+}
+
+#[inline]
+fn block<I: Inspect<E>, T, E, F: FnMut() -> Result<T, E>>(
+    options: &RetryOptions,
+    mut operation: F,
+    answer: impl FnMut(Question<'_, T, E>) -> Answer,
+) -> Result<T, RetryError<E>> {
+    let start = move |_| (Some(operation()), ());
+    run_blocking_detailed(&mut Closure::<_, _, _, (I, T, E, F)>::new(
+        options, start, answer,
+    ))
+}
+
+struct Closure<O, S, A, Types> {
+    options: O,
+    code: Option<(S, A)>,
+    types: PhantomData<fn() -> Types>,
+}
+
+impl<O, S, A, Types> Closure<O, S, A, Types> {
+    #[inline]
+    fn new(options: O, start: S, answer: A) -> Self {
+        Self {
+            options,
+            code: Some((start, answer)),
+            types: PhantomData,
+        }
+    }
+}
+
+impl<O, S, A, I, T, E, Named, Started> Operation for Closure<O, S, A, (I, T, E, Named)>
+where
+    O: std::borrow::Borrow<RetryOptions>,
+    S: FnMut(Attempt) -> Started,
+    A: FnMut(Question<'_, T, E>) -> Answer,
+    I: Inspect<E>,
+{
+    type Ok = T;
+    type Error = E;
+    type Inspect = I;
+    type Started = Started;
+    type Finished = (Option<Result<T, E>>, ());
+
+    #[inline]
+    fn annotation(&self) -> &'static Annotation {
+        &Annotation::NONE
+    }
+
+    #[inline]
+    fn options(&self) -> Option<&RetryOptions> {
+        Some(self.options.borrow())
+    }
+
+    fn function(&self) -> &'static str {
+        type_name::<Named>().trim_end_matches("::{{closure}}")
+    }
+
+    #[inline]
+    fn start(&mut self, attempt: Attempt) -> Started {
+        (self.code.as_mut().expect("polled after completion").0)(attempt)
+    }
+
+    #[inline]
+    fn finish(&mut self, (result, ()): Self::Finished) -> Option<Result<T, E>> {
+        result
+    }
+
+    #[inline]
+    fn ask(&mut self, question: Question<'_, T, E>) -> Answer {
+        (self.code.as_mut()?.1)(question)
+    }
+
+    #[inline]
+    fn release(&mut self) {
+        self.code = None;
+    }
+}

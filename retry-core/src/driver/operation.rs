@@ -1,0 +1,73 @@
+//! What a driver needs of the code that it retries.
+
+use super::Attempt;
+use crate::annotation::Annotation;
+use crate::failure::Inspect;
+use crate::policy::{Abilities, Layers, Timeouts};
+use crate::{Aborted, FailureClass, RetryEvent, RetryOptions};
+
+/// An annotated function's call, a closure or a request: something that can be attempted.
+pub trait Operation {
+    type Ok;
+    type Error;
+    type Inspect: Inspect<Self::Error>;
+    /// A started attempt: a future of `Finished`, or for blocking code `Finished` itself.
+    type Started;
+    type Finished;
+
+    fn annotation(&self) -> &'static Annotation;
+
+    fn options(&self) -> Option<&RetryOptions>;
+
+    /// The name in events and metrics.
+    fn function(&self) -> &'static str;
+
+    fn start(&mut self, attempt: Attempt) -> Self::Started;
+
+    /// The attempt's result, or `None` if it was cut.
+    fn finish(&mut self, finished: Self::Finished) -> Option<Result<Self::Ok, Self::Error>>;
+
+    fn ask(&mut self, question: Question<'_, Self::Ok, Self::Error>) -> Answer;
+
+    /// Whether another attempt can be started.
+    #[inline]
+    fn can_repeat(&self) -> bool {
+        true
+    }
+
+    /// Drops the arguments when the call ends, as an `async fn` does.
+    fn release(&mut self);
+
+    #[inline]
+    fn layers<'a>(&'a self, overrides: Option<&'a RetryOptions>) -> Layers<'a> {
+        Layers {
+            annotation: self.annotation(),
+            options: self.options(),
+            overrides,
+        }
+    }
+
+    #[inline]
+    #[must_use]
+    fn abilities(timeouts: Timeouts) -> Abilities {
+        Self::Inspect::abilities(timeouts)
+    }
+}
+
+/// What a driver asks of the user's own code. One closure answers all of them, which keeps the
+/// expansion and its types small.
+pub enum Question<'a, T, E> {
+    /// Is this value a failure after all?
+    Ok(&'a T),
+    /// Does the pattern at this position in `do_not_retry` match?
+    Listed(usize, &'a E),
+    /// What does `retry_if` or the classifier say?
+    Filter(&'a E),
+    /// A retry is about to wait.
+    Retrying(&'a RetryEvent<'a, E>),
+    /// Put the error that stands for this in the slot.
+    Aborted(Aborted, &'a mut Option<E>),
+}
+
+/// A class for the attempt, or `None` for no opinion.
+pub type Answer = Option<FailureClass>;

@@ -1,0 +1,93 @@
+//! The error of a merge that breaks a rule.
+
+use std::fmt;
+
+use crate::{Failure, PolicyLayer};
+
+/// The merged options break a rule. The message names the field, its value and the layer that
+/// set it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidOptions(Box<Report>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Report {
+    rule: &'static str,
+    setting: Setting,
+    other: Option<Setting>,
+    method: Option<&'static str>,
+}
+
+/// A field, its value in effect and the layer that set it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Setting {
+    pub(crate) field: &'static str,
+    pub(crate) value: String,
+    pub(crate) layer: PolicyLayer,
+}
+
+impl InvalidOptions {
+    pub(crate) fn new(rule: &'static str, setting: Setting, other: Option<Setting>) -> Self {
+        Self(Box::new(Report {
+            rule,
+            setting,
+            other,
+            method: None,
+        }))
+    }
+
+    pub(crate) fn in_method(mut self, method: &'static str) -> Self {
+        self.0.method = Some(method);
+        self
+    }
+
+    /// The name of the field at fault.
+    #[must_use]
+    pub fn field(&self) -> &'static str {
+        self.0.setting.field
+    }
+
+    /// That field's value, as text.
+    #[must_use]
+    pub fn value(&self) -> &str {
+        &self.0.setting.value
+    }
+
+    /// The layer that set that value.
+    #[must_use]
+    pub fn layer(&self) -> PolicyLayer {
+        self.0.setting.layer
+    }
+}
+
+impl Failure for InvalidOptions {
+    fn failure_type(&self) -> &'static str {
+        "InvalidOptions"
+    }
+
+    fn is_non_retryable(&self) -> bool {
+        true
+    }
+
+    crate::failure::as_error!();
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("invalid retry options")?;
+        if let Some(method) = self.method {
+            write!(f, " for `{method}`")?;
+        }
+        write!(f, ": {}", self.setting)?;
+        if let Some(other) = &self.other {
+            write!(f, " and {other}")?;
+        }
+        write!(f, "; {}", self.rule)
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is {} ({})", self.field, self.value, self.layer)
+    }
+}

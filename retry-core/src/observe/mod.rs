@@ -1,0 +1,8 @@
+//! Makes retries visible. Nothing here runs when a first attempt succeeds.
+
+mod event;
+mod report;
+
+pub(crate) use event::Hook;
+pub use event::RetryEvent;
+pub(crate) use report::{report_give_up, report_retry};

@@ -1,0 +1,51 @@
+//! Events and counters. They never carry an error's text, which may quote a payload.
+
+#![cfg_attr(not(feature = "tracing"), allow(unused_variables))]
+
+use super::RetryEvent;
+use crate::StopReason;
+
+#[inline]
+pub(crate) fn report_retry(event: &RetryEvent<'_>) {
+    #[cfg(feature = "tracing")]
+    tracing::info!(
+        target: "method_retry",
+        function = event.function,
+        attempt = event.attempt,
+        wait = ?event.wait,
+        failure_type = event.failure_type,
+        "retrying",
+    );
+    #[cfg(feature = "metrics")]
+    metrics::counter!(
+        "method_retry_retries_total",
+        "function" => event.function,
+        "failure_type" => event.failure_type.to_owned(),
+    )
+    .increment(1);
+}
+
+pub(crate) fn report_give_up(
+    function: &'static str,
+    attempt: u32,
+    failure_type: &str,
+    reason: StopReason,
+) {
+    #[cfg(feature = "tracing")]
+    tracing::warn!(
+        target: "method_retry",
+        function,
+        attempt,
+        failure_type,
+        reason = reason.as_str(),
+        "giving up",
+    );
+    #[cfg(feature = "metrics")]
+    metrics::counter!(
+        "method_retry_give_ups_total",
+        "function" => function,
+        "failure_type" => failure_type.to_owned(),
+        "reason" => reason.as_str(),
+    )
+    .increment(1);
+}

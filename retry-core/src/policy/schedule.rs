@@ -1,0 +1,88 @@
+//! What a policy will do, worked out without running anything.
+
+use std::iter;
+use std::time::Duration;
+
+use super::{Decision, RetryPolicy};
+use crate::FailureClass;
+use crate::options::sooner;
+
+/// One attempt in a [timeline](RetryPolicy::timeline).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScheduledAttempt {
+    /// Its number, from 1.
+    pub number: u32,
+    /// When it starts, counted from the start of the first.
+    pub start: Duration,
+    /// When it fails or is cut.
+    pub end: Duration,
+    /// How long it may run, if that is limited.
+    pub timeout: Option<Duration>,
+    /// What follows it.
+    pub then: Decision,
+}
+
+impl RetryPolicy {
+    /// The waits between attempts that all fail at once, before jitter. It may never end.
+    pub fn schedule(&self) -> impl Iterator<Item = Duration> + use<> {
+        (self.timeline(Duration::ZERO)).filter_map(|attempt| match attempt.then {
+            Decision::Wait(wait) => Some(wait),
+            Decision::Stop(_) => None,
+        })
+    }
+
+    /// The attempts of a call in which each fails after `attempt_takes`, unless a timeout cuts it
+    /// first. Waits are before jitter. It may never end.
+    pub fn timeline(
+        &self,
+        attempt_takes: Duration,
+    ) -> impl Iterator<Item = ScheduledAttempt> + use<> {
+        let fields = *self.fields();
+        let run = move |number: u32, start: Duration| {
+            let timeout = fields.timeout(number, start);
+            let (ran, failure) = match timeout {
+                Some(timeout) if timeout < attempt_takes => (timeout, FailureClass::TimedOut),
+                _ => (attempt_takes, FailureClass::Retryable),
+            };
+            let end = start.saturating_add(ran);
+            let then = fields.decide(number, end, failure, 1.0);
+            ScheduledAttempt {
+                number,
+                start,
+                end,
+                timeout,
+                then,
+            }
+        };
+        iter::successors(Some(run(1, Duration::ZERO)), move |last| match last.then {
+            Decision::Wait(wait) => Some(run(
+                last.number.saturating_add(1),
+                last.end.saturating_add(wait),
+            )),
+            Decision::Stop(_) => None,
+        })
+    }
+
+    /// A time that no async call under this policy exceeds, unless server hints lengthen its waits.
+    /// `None` means that it may run for ever.
+    #[must_use]
+    pub fn worst_case(&self) -> Option<Duration> {
+        /// Later attempts are all counted as the last, which is the longest.
+        const SUMMED: u32 = 10_000;
+
+        let fields = self.fields();
+        let timeout = |attempt| fields.timeout(attempt, Duration::ZERO);
+        let last = self.maximum_attempts().unwrap_or(u32::MAX);
+        let longest = timeout(last)?;
+        let by_attempts = self.maximum_attempts().map(|attempts| {
+            let cycle = |n| (timeout(n).unwrap_or(longest)).saturating_add(fields.backoff(n));
+            let rest = cycle(attempts).saturating_mul(attempts.saturating_sub(SUMMED));
+            (1..attempts.min(SUMMED))
+                .map(cycle)
+                .fold(longest.saturating_add(rest), Duration::saturating_add)
+        });
+        let by_expiration = self.expiration().map(|limit| limit.saturating_add(longest));
+        sooner(sooner(by_attempts, by_expiration), self.total_timeout())
+    }
+}

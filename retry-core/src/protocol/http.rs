@@ -1,0 +1,88 @@
+//! HTTP statuses and `Retry-After`, following RFC 9110.
+
+use std::time::{Duration, SystemTime};
+
+use http::header::{DATE, RETRY_AFTER};
+use http::{HeaderMap, StatusCode};
+
+#[cfg(feature = "reqwest")]
+pub use super::reqwest::ResponseExt;
+use crate::Failure;
+
+/// Whether the same request may succeed later: 408, 425, 429, and every 5xx but those that
+/// describe the request or the server's set-up (501, 505, 506, 508, 510 and 511).
+#[must_use]
+pub fn is_retryable_status(status: StatusCode) -> bool {
+    match status.as_u16() {
+        408 | 425 | 429 => true,
+        501 | 505 | 506 | 508 | 510 | 511 => false,
+        _ => status.is_server_error(),
+    }
+}
+
+/// The wait that a `Retry-After` header asks for, or `None` if it is absent or malformed.
+///
+/// A date is measured from the response's own `Date`, so that the two clocks need not agree.
+#[must_use]
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name| Some(headers.get(name)?.to_str().ok()?.trim());
+    let hint = text(RETRY_AFTER).filter(|hint| !hint.is_empty())?;
+    if hint.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(Duration::from_secs(hint.parse().unwrap_or(u64::MAX)));
+    }
+    let until = httpdate::parse_http_date(hint).ok()?;
+    let sent = text(DATE).and_then(|date| httpdate::parse_http_date(date).ok());
+    Some((until.duration_since(sent.unwrap_or_else(SystemTime::now))).unwrap_or_default())
+}
+
+/// A 4xx or 5xx response, with its `Retry-After`. Its failure type is the code, such as `"404"`.
+///
+/// It holds no URL and no body, so it is safe to log.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("HTTP status {status}")]
+#[non_exhaustive]
+pub struct StatusError {
+    /// The response's status.
+    pub status: StatusCode,
+    /// The wait that the response asked for.
+    pub retry_after: Option<Duration>,
+}
+
+impl StatusError {
+    /// Checks a response from any HTTP client.
+    ///
+    /// # Errors
+    ///
+    /// If the status is 4xx or 5xx.
+    #[inline]
+    pub fn check(status: StatusCode, headers: &HeaderMap) -> Result<(), Self> {
+        if status.is_client_error() || status.is_server_error() {
+            let retry_after = retry_after(headers);
+            return Err(Self {
+                status,
+                retry_after,
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Failure for StatusError {
+    fn failure_type(&self) -> &str {
+        self.status.as_str()
+    }
+
+    fn is_non_retryable(&self) -> bool {
+        // RFC 9110, section 15.5.14: a hint on a 413 says that the condition is temporary.
+        let temporary = self.status == StatusCode::PAYLOAD_TOO_LARGE && self.retry_after.is_some();
+        !(temporary || is_retryable_status(self.status))
+    }
+
+    fn retry_after(&self) -> Option<Duration> {
+        self.retry_after
+    }
+
+    crate::failure::as_error!();
+}
+
+crate::register_failure!(StatusError);

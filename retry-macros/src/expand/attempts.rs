@@ -1,0 +1,142 @@
+//! Writes the closure that starts one attempt.
+//!
+//! It owns the arguments, and gives each attempt fresh copies. What cannot be copied is lent: the
+//! attempt takes it by value and hands it back with its result, so no future borrows from the
+//! closure and the loop can live in the library.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Plan;
+use crate::function::{Argument, Passing, Shape};
+use crate::tokens::local;
+
+/// The statements that give an attempt its arguments, by where they run.
+#[derive(Default)]
+struct Bindings {
+    /// In the closure, which owns the originals.
+    copies: TokenStream,
+    /// Around the body, once the attempt holds what is lent.
+    reborrows: TokenStream,
+    /// At the top of the body.
+    inside: TokenStream,
+}
+
+impl Plan<'_> {
+    pub(super) fn lent(&self) -> impl Iterator<Item = &Argument> {
+        (self.function.arguments.iter()).filter(|it| it.passing.is_lent())
+    }
+
+    /// An expression that gives the library the lent arguments and the closure.
+    pub(super) fn attempts(&self) -> TokenStream {
+        let private = self.private();
+        let [returns, attempt, cut, result] =
+            ["__returns", "__attempt", "__cut", "__result"].map(local);
+        let body = &self.function.body;
+        let in_place = self.lent().any(|it| it.passing == Passing::InPlace);
+        let Bindings {
+            copies,
+            reborrows,
+            inside,
+        } = self.bindings(in_place);
+        let lent: Vec<_> = self.lent().map(holder).collect();
+        let originals = self.lent().map(|argument| {
+            let (original, cfgs) = (&argument.local, argument.cfgs());
+            if cfgs.is_empty() {
+                return quote!(#original);
+            }
+            // Configured out, the block is empty and the argument is `()`.
+            quote!({ #(#cfgs)* { #original } })
+        });
+
+        let started = if self.function.shape == Shape::Blocking {
+            quote! {
+                let #result = { #reborrows #returns.run(|| { #inside if false { #returns.typed() } else #body }) };
+                (#result, (#(#lent,)*))
+            }
+        } else {
+            let kind = if self.attr.timeout().is_some() {
+                quote!(InlineCut)
+            } else {
+                quote!(BoxedCut)
+            };
+            let capture = (!in_place).then(|| quote!(move));
+            // The `return` fixes the block's type, which `?` and coercions need.
+            let limited = quote! {
+                #cut.around(async #capture { #inside if false { return #returns.typed(); } else #body })
+            };
+            let future = if lent.is_empty() {
+                limited
+            } else {
+                quote!(async move {
+                    let (#result, ()) = { #reborrows #limited }.await;
+                    (#result, (#(#lent,)*))
+                })
+            };
+            quote!(let #cut = #private::#kind::new(#attempt); #future)
+        };
+        let mutable = self
+            .lent()
+            .map(|it| (it.passing != Passing::Mutable).then(|| quote!(mut)));
+        quote! {
+            #returns.body((#(#originals,)*), move |#attempt, (#(#mutable #lent,)*)| { #copies #started })
+        }
+    }
+
+    /// With `in_place` the body borrows from its surroundings, so it must take its copies itself.
+    fn bindings(&self, in_place: bool) -> Bindings {
+        let mut bindings = Bindings::default();
+        for (position, argument) in self.function.arguments.iter().enumerate() {
+            let Argument {
+                local,
+                pattern,
+                attrs,
+                ..
+            } = argument;
+            let (holder, cfgs) = (holder(argument), argument.cfgs());
+            let (value, place) = match argument.passing {
+                Passing::Shared if local == "self" => continue,
+                Passing::Ignored => {
+                    bindings.copies.extend(quote!(#(#cfgs)* let _ = &#local;));
+                    continue;
+                }
+                // A unique borrow needs only `Send` of it, where a shared one would need `Sync`.
+                Passing::InPlace => {
+                    bindings
+                        .inside
+                        .extend(quote!(#(#cfgs)* let _ = &mut #local;));
+                    continue;
+                }
+                Passing::Shared => (quote!(#local), &mut bindings.copies),
+                Passing::Cloned => (self.clone_of(argument, local), &mut bindings.copies),
+                Passing::Mutable => (quote!(&mut *#holder), &mut bindings.reborrows),
+                Passing::Pinned => (quote!(#holder.as_mut()), &mut bindings.reborrows),
+                Passing::OptionalMutable => {
+                    (quote!(#holder.as_deref_mut()), &mut bindings.reborrows)
+                }
+            };
+            if argument.is_named && !in_place {
+                place.extend(quote!(#(#attrs)* let #pattern = #value;));
+            } else {
+                let fresh = format_ident!("__fresh{position}", span = Span::mixed_site());
+                place.extend(quote!(#(#cfgs)* let #fresh = #value;));
+                bindings
+                    .inside
+                    .extend(quote!(#(#attrs)* let #pattern = #fresh;));
+            }
+        }
+        if let Some(name) = &self.attr.attempt {
+            let attempt = local("__attempt");
+            bindings.copies.extend(quote!(let #name = #attempt;));
+        }
+        bindings
+    }
+}
+
+/// The variable in which an attempt holds a lent argument.
+pub(super) fn holder(argument: &Argument) -> Ident {
+    match argument.passing {
+        Passing::InPlace => argument.local.clone(),
+        _ => format_ident!("__lent_{}", argument.name, span = Span::mixed_site()),
+    }
+}

@@ -1,0 +1,152 @@
+//! How each argument reaches an attempt.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::{Attribute, FnArg, Pat, PatType, Receiver, ReceiverKind, Signature, Type, parse_quote};
+
+use super::output::{type_argument, ungroup};
+use super::receiver::RENAMED;
+use crate::attr::Attr;
+use crate::tokens::ours;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Passing {
+    /// A shared reference, copied.
+    Shared,
+    /// Owned, and cloned for each attempt.
+    Cloned,
+    /// Bound to `_`, and only kept alive.
+    Ignored,
+    /// Owned and named in `no_clone`. Each attempt borrows it, and hands it back.
+    InPlace,
+    /// `&mut T`, reborrowed.
+    Mutable,
+    /// `Pin<&mut T>`, reborrowed.
+    Pinned,
+    /// `Option<&mut T>`, reborrowed.
+    OptionalMutable,
+}
+
+impl Passing {
+    fn of(ty: &Type) -> Self {
+        let is_mutable =
+            |ty: &Type| matches!(ungroup(ty), Type::Reference(it) if it.mutability.is_some());
+        match ungroup(ty) {
+            _ if is_mutable(ty) => Self::Mutable,
+            Type::Reference(_) => Self::Shared,
+            _ if type_argument(ty, "Pin").is_some_and(is_mutable) => Self::Pinned,
+            _ if type_argument(ty, "Option").is_some_and(is_mutable) => Self::OptionalMutable,
+            _ => Self::Cloned,
+        }
+    }
+
+    /// Whether the running attempt holds the argument, which no one else may then use.
+    pub(crate) fn is_lent(self) -> bool {
+        !matches!(self, Self::Shared | Self::Cloned | Self::Ignored)
+    }
+}
+
+pub(crate) struct Argument {
+    /// Its name in the outer signature.
+    pub(crate) name: Ident,
+    /// Its name in the expansion, which differs only for `self`.
+    pub(crate) local: Ident,
+    /// What the body knows it by.
+    pub(crate) pattern: TokenStream,
+    /// The pattern is a plain name.
+    pub(crate) is_named: bool,
+    pub(crate) passing: Passing,
+    pub(crate) attrs: Vec<Attribute>,
+    /// Where an error about it should point.
+    pub(crate) span: Span,
+}
+
+impl Argument {
+    pub(crate) fn all(sig: &Signature, attr: &Attr) -> Vec<Self> {
+        let arguments = sig.inputs.iter().enumerate().map(|(position, input)| {
+            let mut argument = match input {
+                FnArg::Receiver(receiver) => Self::receiver(receiver),
+                FnArg::Typed(typed) => Self::typed(typed, position),
+            };
+            if argument.passing == Passing::Cloned && attr.no_clone.contains(&argument.name) {
+                argument.passing = Passing::InPlace;
+            }
+            argument
+        });
+        arguments.collect()
+    }
+
+    fn receiver(receiver: &Receiver) -> Self {
+        let passing = match &receiver.kind {
+            ReceiverKind::Reference(_, _, Some(_)) => Passing::Mutable,
+            ReceiverKind::Reference(..) => Passing::Shared,
+            ReceiverKind::Typed(_, ty) => Passing::of(ty),
+            _ => Passing::Cloned,
+        };
+        let span = receiver.self_token.span;
+        let mutability = receiver.mutability;
+        // A shared `self` is simply captured, so the body stays exactly as it was written.
+        let keeps_name = passing == Passing::Shared && mutability.is_none();
+        let local = Ident::new(if keeps_name { "self" } else { RENAMED }, span);
+        Self {
+            name: Ident::new("self", span),
+            pattern: quote!(#mutability #local),
+            local,
+            is_named: true,
+            passing,
+            attrs: receiver.attrs.clone(),
+            span,
+        }
+    }
+
+    fn typed(typed: &PatType, position: usize) -> Self {
+        let span = typed.pat.span();
+        let name = match &*typed.pat {
+            Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => Some(it.ident.clone()),
+            _ => None,
+        };
+        let is_named = name.is_some();
+        let name = name.unwrap_or_else(|| format_ident!("__argument{position}", span = ours(span)));
+        Self {
+            local: name.clone(),
+            name,
+            pattern: typed.pat.to_token_stream(),
+            is_named,
+            passing: match &*typed.pat {
+                Pat::Wild(_) => Passing::Ignored,
+                _ => Passing::of(&typed.ty),
+            },
+            attrs: typed.attrs.clone(),
+            span,
+        }
+    }
+
+    pub(crate) fn is_renamed_self(&self) -> bool {
+        self.name != self.local
+    }
+
+    /// Its `#[cfg]` attributes, which every use of it needs too.
+    pub(crate) fn cfgs(&self) -> Vec<&Attribute> {
+        self.attrs
+            .iter()
+            .filter(|it| it.path().is_ident("cfg"))
+            .collect()
+    }
+
+    /// `sig` with each argument under its plain [`name`](Self::name).
+    pub(crate) fn signature(sig: &Signature, arguments: &[Self]) -> Signature {
+        let mut sig = sig.clone();
+        for (input, argument) in sig.inputs.iter_mut().zip(arguments) {
+            match input {
+                FnArg::Receiver(receiver) => receiver.mutability = None,
+                FnArg::Typed(typed) => {
+                    let name = &argument.name;
+                    *typed.pat = parse_quote!(#name);
+                    typed.attrs = argument.cfgs().into_iter().cloned().collect();
+                }
+            }
+        }
+        sig
+    }
+}

@@ -1,0 +1,148 @@
+//! Writes what a stub knows of its methods without calling them.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{FnArg, GenericArgument, PathArguments, Type, parse_quote};
+
+use super::Trait;
+use super::method::{Method, Role};
+use crate::expand::{annotation, private};
+use crate::function::{Argument, Passing, Shape, last_segment};
+use crate::tokens::{find_ident, is_punct, rewrite};
+
+impl Trait<'_> {
+    /// A `Method` constant for each method.
+    pub(super) fn constants(&self) -> TokenStream {
+        let Self {
+            item,
+            stub,
+            library,
+            ..
+        } = self;
+        let (private, vis) = (private(library), &item.vis);
+        let constants = self.methods.iter().map(|method| {
+            let Method { index, cfgs, .. } = method;
+            let name = format!("{}::{}", item.ident.unraw(), method.sig.ident.unraw());
+            let doc = format!("The method [`{name}`], with its annotation.");
+            let (constant, annotation) = (method.constant(), annotation(&method.attr, &name, true));
+            let annotated = method.role == Role::Annotated;
+            let abilities = self.output(method, false).map_or(quote!(#private::Abilities::ALL), |output| {
+                quote!(#output.__returns().error().__abilities(#private::Timeouts::Applied))
+            });
+            quote! {
+                #(#cfgs)*
+                #[doc = #doc]
+                #vis const #constant: #library::Method<Self> =
+                    #library::Method::__new(#index, #annotation, #annotated, || #abilities);
+            }
+        });
+        quote!(#[allow(dead_code)] impl #stub<()> { #(#constants)* })
+    }
+
+    /// A `MethodSite` for each method, for a builder that knows the implementation.
+    pub(super) fn sites(&self) -> TokenStream {
+        let (private, stub) = (private(self.library), &self.stub);
+        let sites = self.methods.iter().map(|method| {
+            // An error type that cannot be named is taken to have no names and no `From<Aborted>`.
+            let output = (self.output(method, true))
+                .unwrap_or_else(|| quote!(<#private::Probe<#private::Result<(), ()>>>::NEW));
+            let error = quote!(#output.__returns().error());
+            let timeouts = match method.shape() {
+                Shape::Blocking => quote!(#private::Timeouts::Blocking),
+                _ if method.attr.map_aborted.is_some() || method.attr.timeout().is_some() => {
+                    quote!(#private::Timeouts::Applied)
+                }
+                _ => quote!(#private::Timeouts::reported_by(#error.__from_aborted())),
+            };
+            let repeatable = match method.role {
+                Role::Annotated => method.sig.receiver().is_some().into_token_stream(),
+                Role::Optional => {
+                    let owned = self.owned_types(method);
+                    quote!(#output.__is_result() #(&& <#private::Probe<#owned>>::NEW.__clone().is_some())*)
+                }
+                _ => quote!(false),
+            };
+            let (cfgs, constant) = (&method.cfgs, method.constant());
+            quote! {
+                #(#cfgs)*
+                #private::MethodSite::new(<#stub<()>>::#constant, #error.__abilities(#timeouts), #repeatable),
+            }
+        });
+        sites.collect()
+    }
+
+    /// A probe of the method's result, if its error type can be named outside the method.
+    fn output(&self, method: &Method, knows_inner: bool) -> Option<TokenStream> {
+        let mut output = (Shape::of(&method.sig).1)
+            .filter(|_| matches!(method.role, Role::Annotated | Role::Optional))?
+            .clone();
+        let is_result =
+            last_segment(&output).is_some_and(|it| it.ident.to_string().ends_with("Result"));
+        if is_result && self.nameable(method, &output, knows_inner).is_none() {
+            replace_ok_type(&mut output);
+        }
+        let (private, output) = (
+            private(self.library),
+            self.nameable(method, &output, knows_inner)?,
+        );
+        Some(quote!(<#private::Probe<#output>>::NEW))
+    }
+
+    /// The types of the method's owned arguments, where they can be named outside it.
+    fn owned_types(&self, method: &Method) -> Vec<TokenStream> {
+        let arguments = method
+            .sig
+            .inputs
+            .iter()
+            .zip(Argument::all(&method.sig, &method.attr));
+        let owned =
+            arguments.filter(|(_, it)| it.passing == Passing::Cloned && it.cfgs().is_empty());
+        let types = owned.filter_map(|(input, _)| match input {
+            FnArg::Typed(typed) => self.nameable(method, &typed.ty, true),
+            FnArg::Receiver(_) => Some(quote!(Self)),
+        });
+        types.collect()
+    }
+
+    /// The type as code outside the method can write it, with `Self` as the implementation.
+    fn nameable(&self, method: &Method, ty: &Type, knows_inner: bool) -> Option<TokenStream> {
+        let knows_inner = knows_inner && self.item.generics.params.is_empty();
+        let is_local = |ident: &Ident| {
+            let is_parameter = [&self.item.generics, &method.sig.generics]
+                .iter()
+                .any(|generics| {
+                    generics.type_params().any(|it| it.ident == *ident)
+                        || generics.const_params().any(|it| it.ident == *ident)
+                });
+            is_parameter || ident == "impl" || ident == "for" || (ident == "Self" && !knows_inner)
+        };
+        find_ident(ty, &is_local).is_none().then(|| {
+            rewrite(ty, &mut |level| {
+                for at in 0..level.len() {
+                    let is_lifetime = at > 0 && is_punct(level.get(at - 1), '\'');
+                    let name = match &level[at] {
+                        TokenTree::Ident(ident) if ident == "Self" => "__Inner",
+                        TokenTree::Ident(_) if is_lifetime => "static",
+                        _ => continue,
+                    };
+                    level[at] = Ident::new(name, Span::call_site()).into();
+                }
+            })
+        })
+    }
+}
+
+/// Makes `Result<T, E>` into `Result<(), E>`.
+fn replace_ok_type(result: &mut Type) {
+    if let Type::Path(path) = result
+        && let Some(PathArguments::AngleBracketed(generics)) =
+            path.path.segments.last_mut().map(|it| &mut it.arguments)
+        && let Some(ok) = generics
+            .args
+            .iter_mut()
+            .find(|it| matches!(it, GenericArgument::Type(_)))
+    {
+        *ok = parse_quote!(());
+    }
+}
