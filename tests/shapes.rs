@@ -9,14 +9,14 @@ use std::cell::Cell;
 use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::future::Future;
-use std::pin::{Pin, pin};
+use std::pin::{pin, Pin};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use method_retry::{RetryOptions, StopReason, method_retry};
-use support::{ApiError, Flaky, every};
+use method_retry::{method_retry, RetryOptions, StopReason};
+use support::{every, ApiError, Flaky};
 
 type Reply<T> = Result<T, ApiError>;
 
@@ -25,7 +25,8 @@ async fn question_mark_return_and_bail_end_one_attempt() {
     #[method_retry(initial_interval_secs = 1)]
     async fn run(flaky: &Flaky) -> anyhow::Result<String> {
         let text = format!("attempt {}", flaky.hit()?);
-        let parse = |text: &str| -> Result<u8, std::num::ParseIntError> { Ok(text.parse::<u8>()? + 1) };
+        let parse =
+            |text: &str| -> Result<u8, std::num::ParseIntError> { Ok(text.parse::<u8>()? + 1) };
         assert!(parse("x").is_err());
         match flaky.attempts() {
             2 => return Err(anyhow::anyhow!("not yet")),
@@ -54,17 +55,29 @@ async fn each_attempt_starts_with_fresh_arguments() {
         Pair { left, ref right }: Pair,
         &byte: &u8,
         _: Rc<()>,
-        _unused: u8,
     ) -> Reply<String> {
         list.push(0);
         count += 1;
         text = &text[1..];
         flaky.call().await?;
-        Ok(format!("{list:?} {text} {count} {name} {left} {right} {byte}"))
+        Ok(format!(
+            "{list:?} {text} {count} {name} {left} {right} {byte}"
+        ))
     }
-    let pair = Pair { left: 3, right: "r".into() };
+    let pair = Pair {
+        left: 3,
+        right: "r".into(),
+    };
     let flaky = Flaky::new(2);
-    let call = run(&flaky, vec![9], "abc", (1, "n".into()), pair, &4, Rc::new(()), 0);
+    let call = run(
+        &flaky,
+        vec![9],
+        "abc",
+        (1, "n".into()),
+        pair,
+        &4,
+        Rc::new(()),
+    );
     assert_eq!(call.await.unwrap(), "[9, 0] bc 2 n 3 r 4");
 }
 
@@ -86,7 +99,13 @@ async fn mutable_borrows_carry_over() {
     }
     let (mut log, mut pinned, mut optional, mut pair) = (Vec::new(), 0, 0, (0, 2));
     let flaky = Flaky::new(2);
-    let call = run(&flaky, &mut log, Pin::new(&mut pinned), Some(&mut optional), &mut pair);
+    let call = run(
+        &flaky,
+        &mut log,
+        Pin::new(&mut pinned),
+        Some(&mut optional),
+        &mut pair,
+    );
     assert_eq!(call.await, Ok(3));
     assert_eq!((log.len(), pinned, optional, pair.0), (3, 3, 3, 6));
 }
@@ -154,7 +173,9 @@ impl Client {
 
     #[method_retry(initial_interval_secs = 1)]
     async fn shared(self: Arc<Self>) -> Reply<usize> {
-        tokio::spawn(async move { self.flaky.call().await }).await.unwrap()
+        tokio::spawn(async move { self.flaky.call().await })
+            .await
+            .unwrap()
     }
 
     #[method_retry(initial_interval_ms = 1, options = &self.retry)]
@@ -209,7 +230,10 @@ async fn calls_can_be_spawned() {
     }
 
     let flaky = || Arc::new(Flaky::new(1));
-    assert_eq!(tokio::spawn(not_sync(flaky(), Cell::new(7))).await.unwrap(), Ok(7));
+    assert_eq!(
+        tokio::spawn(not_sync(flaky(), Cell::new(7))).await.unwrap(),
+        Ok(7)
+    );
     let overridden = not_sync(flaky(), Cell::new(7)).with_options(&every(5).build());
     assert_eq!(tokio::spawn(overridden).await.unwrap().unwrap(), 7);
     let task = tokio::spawn(async move { not_send(flaky()).await.ok() });
@@ -226,7 +250,11 @@ async fn calls_can_be_spawned() {
 #[tokio::test(start_paused = true)]
 async fn generics_and_impl_trait_work() {
     #[method_retry(initial_interval_secs = 1)]
-    async fn generic<'a, T, E, const N: usize>(flaky: &Flaky, items: &'a [T; N], error: E) -> Result<&'a T, E>
+    async fn generic<'a, T, E, const N: usize>(
+        flaky: &Flaky,
+        items: &'a [T; N],
+        error: E,
+    ) -> Result<&'a T, E>
     where
         E: Error + Clone,
     {
@@ -234,7 +262,10 @@ async fn generics_and_impl_trait_work() {
     }
 
     #[method_retry(initial_interval_secs = 1)]
-    async fn opaque(flaky: &Flaky, name: impl Display + Clone) -> Result<impl Fn(u8) -> String, impl Debug> {
+    async fn opaque(
+        flaky: &Flaky,
+        name: impl Display + Clone,
+    ) -> Result<impl Fn(u8) -> String, impl Debug> {
         let name = name.to_string();
         flaky.call().await.map(|_| move |n| format!("{name}{n}"))
     }
@@ -250,7 +281,10 @@ async fn generics_and_impl_trait_work() {
         Ok(Box::new(5))
     }
 
-    assert_eq!(generic(&Flaky::new(1), &[7, 8], ApiError::Busy).await, Ok(&7));
+    assert_eq!(
+        generic(&Flaky::new(1), &[7, 8], ApiError::Busy).await,
+        Ok(&7)
+    );
     assert_eq!(opaque(&Flaky::new(1), 'a').await.unwrap()(1), "a1");
     let flaky = Flaky::new(2);
     assert_eq!(higher_order(async |_| flaky.call().await).await, Ok(3));
@@ -325,7 +359,12 @@ impl Boxed for Client {
 
     #[tracing::instrument(skip(connection))]
     #[method_retry(initial_interval_secs = 1, no_clone = [connection])]
-    async fn write(&mut self, mut list: Vec<u8>, (a, b): (u8, u8), connection: Connection) -> Reply<u32> {
+    async fn write(
+        &mut self,
+        mut list: Vec<u8>,
+        (a, b): (u8, u8),
+        connection: Connection,
+    ) -> Reply<u32> {
         list.push(a + b);
         assert_eq!(list, [3]);
         self.calls += 1;
@@ -345,7 +384,12 @@ async fn trait_impls_work() {
     let mut boxed: Box<dyn Boxed + Send> = Box::new(client(2));
     let once = RetryOptions::builder().maximum_attempts(1).build();
     assert_eq!(boxed.read(Some(&once)).await, Err(ApiError::Busy));
-    assert_eq!(boxed.write(Vec::new(), (1, 2), Connection(Cell::new(0))).await, Ok(22));
+    assert_eq!(
+        boxed
+            .write(Vec::new(), (1, 2), Connection(Cell::new(0)))
+            .await,
+        Ok(22)
+    );
     assert_eq!(client(2).read(None).await, Ok("c"));
 }
 
@@ -380,13 +424,21 @@ async fn recursion_works() {
     #[method_retry(initial_interval_secs = 1)]
     async fn sum(flaky: &Flaky, n: u32) -> Reply<u32> {
         flaky.call().await?;
-        Ok(if n == 0 { 0 } else { n + Box::pin(sum(flaky, n - 1)).await? })
+        Ok(if n == 0 {
+            0
+        } else {
+            n + Box::pin(sum(flaky, n - 1)).await?
+        })
     }
 
     #[method_retry(initial_interval_ms = 1)]
     fn product(flaky: &Flaky, n: u32) -> Reply<u32> {
         flaky.hit()?;
-        Ok(if n == 0 { 1 } else { n * product(flaky, n - 1)? })
+        Ok(if n == 0 {
+            1
+        } else {
+            n * product(flaky, n - 1)?
+        })
     }
 
     let task = tokio::spawn(async { sum(&Flaky::new(2), 3).await });
@@ -397,7 +449,6 @@ async fn recursion_works() {
 #[tokio::test(start_paused = true)]
 async fn functions_that_return_futures_work() {
     #[method_retry(initial_interval_secs = 1)]
-    #[expect(clippy::manual_async_fn, reason = "the form under test")]
     fn opaque(flaky: &Flaky) -> impl Future<Output = Reply<usize>> + '_ {
         async move { flaky.call().await }
     }
@@ -449,8 +500,12 @@ mod shadowed {
     struct f64;
     struct bool;
     struct str;
-    macro_rules! concat { () => {}; }
-    macro_rules! matches { () => {}; }
+    macro_rules! concat {
+        () => {};
+    }
+    macro_rules! matches {
+        () => {};
+    }
 
     pub mod renamed {
         pub use ::method_retry::*;
@@ -494,6 +549,7 @@ async fn attributes_on_arguments_and_bodies_are_kept() {
         #[cfg(any())] absent: String,
         #[cfg(any())] also_absent: &mut u8,
         #[cfg(test)] present: &mut u8,
+        _ignored: u8,
         #[allow(unused_variables)] unused: u8,
     ) -> Reply<usize> {
         #![allow(non_snake_case)]
@@ -502,7 +558,7 @@ async fn attributes_on_arguments_and_bodies_are_kept() {
         Result
     }
     let mut count = 0;
-    assert_eq!(run(&Flaky::new(1), &mut count, 0).await, Ok(2));
+    assert_eq!(run(&Flaky::new(1), &mut count, 0, 0).await, Ok(2));
     assert_eq!(count, 2);
 }
 

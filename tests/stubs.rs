@@ -9,8 +9,8 @@ use std::future::Future;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use method_retry::{Aborted, Failure, PolicyLayer, RetryOptions, StopReason, method_retry};
-use support::{ApiError, Flaky, every, ms, secs};
+use method_retry::{method_retry, Aborted, Failure, PolicyLayer, RetryOptions, StopReason};
+use support::{every, ms, secs, ApiError, Flaky};
 
 type Reply<T> = Result<T, ApiError>;
 
@@ -28,7 +28,11 @@ trait Payments {
     fn blocking(&self) -> Reply<usize>;
 
     #[method_retry(initial_interval_secs = 1)]
-    async fn generic<V: Display + Clone>(&self, value: V, _: u8) -> Result<(V, Self::Receipt), ApiError>;
+    async fn generic<V: Display + Clone>(
+        &self,
+        value: V,
+        _: u8,
+    ) -> Result<(V, Self::Receipt), ApiError>;
 
     #[method_retry(initial_interval_secs = 1)]
     fn sendable(&self) -> impl Future<Output = Reply<usize>> + Send;
@@ -90,7 +94,10 @@ impl Payments for Flaky {
 #[tokio::test(start_paused = true)]
 async fn a_stub_retries_each_kind_of_method_and_the_implementation_does_not() {
     let stub = |failures| PaymentsStub::new(Flaky::new(failures));
-    assert_eq!(Flaky::new(1).charge(String::new()).await, Err(ApiError::Busy));
+    assert_eq!(
+        Flaky::new(1).charge(String::new()).await,
+        Err(ApiError::Busy)
+    );
     assert_eq!(stub(2).charge(String::new()).await, Ok(3));
     assert_eq!(stub(3).charge(String::new()).await, Err(ApiError::Busy));
     assert_eq!(stub(2).blocking(), Ok(3));
@@ -141,8 +148,15 @@ async fn an_unannotated_method_repeats_only_with_options_and_only_if_it_can() {
     let stub = build().build().unwrap();
     assert_eq!(stub.redeem(stub.ticket()).await, Err(ApiError::Busy));
 
-    for method in [PaymentsStub::REDEEM, PaymentsStub::LABEL, PaymentsStub::TICKET] {
-        let error = build().method_options(method, &every(1).build()).build().unwrap_err();
+    for method in [
+        PaymentsStub::REDEEM,
+        PaymentsStub::LABEL,
+        PaymentsStub::TICKET,
+    ] {
+        let error = build()
+            .method_options(method, &every(1).build())
+            .build()
+            .unwrap_err();
         assert!(error.to_string().contains(method.name()), "{error}");
     }
 }
@@ -154,7 +168,10 @@ fn a_bad_override_fails_when_the_stub_is_built() {
         builder.build().unwrap_err()
     };
     let error = build(RetryOptions::builder().maximum_interval(ms(5)).build());
-    assert_eq!((error.field(), error.layer()), ("maximum_interval", PolicyLayer::Stub));
+    assert_eq!(
+        (error.field(), error.layer()),
+        ("maximum_interval", PolicyLayer::Stub)
+    );
     assert!(error.to_string().contains("Payments::charge"), "{error}");
 
     let error = build(every(1).attempt_timeout(secs(1)).build());
@@ -175,10 +192,21 @@ fn annotations_are_values() {
     assert!(PaymentsStub::CHARGE.name().ends_with("::Payments::charge"));
 
     let policy = PaymentsStub::CHARGE.policy(&every(5).build()).unwrap();
-    assert_eq!((policy.initial_interval(), policy.maximum_attempts()), (ms(5), Some(3)));
+    assert_eq!(
+        (policy.initial_interval(), policy.maximum_attempts()),
+        (ms(5), Some(3))
+    );
     let patterns = policy.do_not_retry_patterns().iter();
-    let patterns: Vec<_> = patterns.map(|it| (it.source(), it.failure_type())).collect();
-    assert_eq!(patterns, [("ApiError::NotFound", Some("NotFound")), ("ApiError::Status(400)", None)]);
+    let patterns: Vec<_> = patterns
+        .map(|it| (it.source(), it.failure_type()))
+        .collect();
+    assert_eq!(
+        patterns,
+        [
+            ("ApiError::NotFound", Some("NotFound")),
+            ("ApiError::Status(400)", None)
+        ]
+    );
 }
 
 #[method_retry]
@@ -218,8 +246,15 @@ async fn async_trait_works_on_either_side_and_around_arc_dyn() {
     let shared = || -> Arc<dyn Above> { Arc::new(Flaky::new(2)) };
     let stub: AboveStub<Arc<dyn Above>> = AboveStub::new(shared());
     let stub: Arc<dyn Above> = Arc::new(stub.clone());
-    assert_eq!(tokio::spawn(async move { stub.get("k").await }).await.unwrap(), Ok(3));
-    let stub = AboveStub::builder(shared()).options(&every(1).build()).build();
+    assert_eq!(
+        tokio::spawn(async move { stub.get("k").await })
+            .await
+            .unwrap(),
+        Ok(3)
+    );
+    let stub = AboveStub::builder(shared())
+        .options(&every(1).build())
+        .build();
     assert_eq!(stub.unwrap().other("k".into()).await, Ok(3));
     assert_eq!(BelowStub::new(Flaky::new(2)).put(1).await, Ok(3));
 }
@@ -289,15 +324,27 @@ async fn every_receiver_works() {
 async fn options_are_checked_against_each_error_type() {
     let build = |method, options: &RetryOptions| {
         let disk = Disk(Arc::new(Flaky::always().taking(secs(60))));
-        StoreStub::builder(disk).method_options(method, options).build()
+        StoreStub::builder(disk)
+            .method_options(method, options)
+            .build()
     };
     let timeout = RetryOptions::builder().total_timeout(secs(5)).build();
     let names = RetryOptions::builder().do_not_retry(["Busy"]).build();
 
-    assert_eq!(build(StoreStub::TEXT, &timeout).unwrap_err().field(), "total_timeout");
-    assert_eq!(build(StoreStub::TEXT, &names).unwrap_err().field(), "do_not_retry");
+    assert_eq!(
+        build(StoreStub::TEXT, &timeout).unwrap_err().field(),
+        "total_timeout"
+    );
+    assert_eq!(
+        build(StoreStub::TEXT, &names).unwrap_err().field(),
+        "do_not_retry"
+    );
     let cut = build(StoreStub::LOAD, &timeout).unwrap().load().await;
     assert!(matches!(cut, Err(ApiError::Aborted(_))), "{cut:?}");
-    let listed = build(StoreStub::LOAD, &names).unwrap().load().detailed().await;
+    let listed = build(StoreStub::LOAD, &names)
+        .unwrap()
+        .load()
+        .detailed()
+        .await;
     assert_eq!(listed.unwrap_err().reason(), StopReason::NonRetryable);
 }

@@ -26,7 +26,7 @@ pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) ->
         return Err(Error::new(timeout.span, message));
     }
     if let Some(name) = &attr.attempt
-        && function.arguments.iter().any(|it| it.name == *name)
+        && function.has_argument(name)
     {
         let message = format!("`{name}` would hide the argument of that name: choose another");
         return Err(Error::new(name.span(), message));
@@ -45,10 +45,7 @@ fn constant(setting: &Setting, function: &Function<'_>) -> Result<()> {
             GenericParam::Lifetime(_) => false,
         })
     };
-    let is_argument = |ident: &Ident| {
-        let is_named = function.arguments.iter().any(|it| it.name == *ident);
-        is_named && starts_with(&setting.value, ident)
-    };
+    let is_argument = |ident: &Ident| function.has_argument(ident) && reads(&setting.value, ident);
     let is_local = |ident: &Ident| ident == "Self" || is_generic(ident) || is_argument(ident);
     match find_ident(&setting.value, &is_local) {
         Some(ident) => Err(Error::new(
@@ -64,13 +61,13 @@ fn constant(setting: &Setting, function: &Function<'_>) -> Result<()> {
 }
 
 /// Whether the expression reads the variable `name`, as against a field or module of that name.
-fn starts_with(expr: &Expr, name: &Ident) -> bool {
+fn reads(expr: &Expr, name: &Ident) -> bool {
     match expr {
         Expr::Path(it) => it.path.is_ident(name),
-        Expr::Field(it) => starts_with(&it.base, name),
-        Expr::MethodCall(it) => starts_with(&it.receiver, name),
-        Expr::Binary(it) => starts_with(&it.left, name) || starts_with(&it.right, name),
-        Expr::Call(it) => it.args.iter().any(|argument| starts_with(argument, name)),
+        Expr::Field(it) => reads(&it.base, name),
+        Expr::MethodCall(it) => reads(&it.receiver, name),
+        Expr::Binary(it) => reads(&it.left, name) || reads(&it.right, name),
+        Expr::Call(it) => it.args.iter().any(|argument| reads(argument, name)),
         _ => false,
     }
 }

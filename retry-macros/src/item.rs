@@ -82,7 +82,8 @@ fn function(attr: Attr, mistake: Option<Error>, item: &FunctionItem) -> TokenStr
         Ok(()) => expand::function(&Plan::new(&attr, &function)),
         Err(error) => {
             let error = error.into_compile_error();
-            let attr = attr.into_fallback();
+            let mut attr = attr.into_fallback();
+            attr.attempt.take_if(|name| function.has_argument(name));
             let function = expand::function(&Plan::fallback(&attr, &function));
             quote!(#error #function)
         }

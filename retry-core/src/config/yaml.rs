@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
 
 use super::section::find_key;
 use super::value::{Value, WithValue};
@@ -35,6 +37,9 @@ impl RetrySettings {
         let options = serde_saphyr::options! {
             budget: serde_saphyr::budget! { max_depth: MAXIMUM_DEPTH },
             with_snippet: false,
+            // Passed on, these are ignored in other sections and refused by key in ours.
+            duplicate_keys: DuplicateKeyPolicy::PassThrough,
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         };
         let read = serde_saphyr::from_str_with_options::<Option<File>>(file, options);
         let file = read.map_err(|error| YamlError(describe(&error)))?;
@@ -44,7 +49,18 @@ impl RetrySettings {
 }
 
 fn describe(error: &serde_saphyr::Error) -> String {
-    error.render_with_formatter(&serde_saphyr::UserMessageFormatter)
+    let too_deep = format!("the file nests deeper than the limit of {MAXIMUM_DEPTH} levels");
+    match error {
+        serde_saphyr::Error::Budget {
+            breach: BudgetBreach::Depth { .. },
+            location,
+        } => {
+            format!("{too_deep} at line {}", location.line())
+        }
+        // The scanner reads ahead through brackets, and may meet its own higher limit first.
+        other => (other.render_with_formatter(&UserMessageFormatter))
+            .replace("recursion limit exceeded", &too_deep),
+    }
 }
 
 struct File(Option<RetrySettings>);

@@ -1,6 +1,5 @@
 //! Retries for code with no annotation.
 
-use std::any::type_name;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
@@ -10,6 +9,7 @@ use super::{
 };
 use crate::annotation::Annotation;
 use crate::failure::{ByDebug, ByFailure, Inspect};
+use crate::observe::path_of;
 use crate::{Failure, FailureClass, RetryError, RetryOptions};
 
 /// Calls `operation` until its future succeeds or `options` say to stop.
@@ -194,7 +194,7 @@ where
     }
 
     fn function(&self) -> &'static str {
-        type_name::<Named>().trim_end_matches("::{{closure}}")
+        path_of::<Named>()
     }
 
     #[inline]

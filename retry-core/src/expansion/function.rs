@@ -19,10 +19,16 @@ impl<T, E> Clone for Returns<T, E> {
 
 impl<T, E> Copy for Returns<T, E> {}
 
-#[inline]
-pub fn returns<R: Outcome>() -> Returns<R::Ok, R::Error> {
-    Returns(PhantomData)
+/// Where a bound would leave the types unknown and so cause more errors, a failed lookup of this
+/// function causes only one.
+pub trait ReturnsResult: Outcome {
+    #[inline]
+    fn __returns() -> Returns<Self::Ok, Self::Error> {
+        Returns(PhantomData)
+    }
 }
+
+impl<R: Outcome> ReturnsResult for R {}
 
 impl<T, E> Returns<T, E> {
     #[inline]

@@ -25,13 +25,13 @@ pub use std::boxed::Box;
 pub use std::error::Error;
 pub use std::sync::Arc;
 
-pub use function::returns;
+pub use function::ReturnsResult;
 pub use inventory;
 pub use keys::{
     AsFailure, clone_argument, forge_argument, from_aborted, hint, map_aborted, millis, on_retry,
     retry_if, retry_while, seconds, to_options,
 };
-pub use names::{HasName, KnownNames};
+pub use names::{KnownNames, Name};
 pub use patterns::{listed, suspect};
 
 pub use crate::annotation::{Annotation, Entry, blame};

@@ -11,6 +11,9 @@ use crate::failure::ErasedError;
 pub trait KnownNames {}
 
 /// The type has the failure type with this hash.
+pub trait Name<const HASH: u64> {}
+
+/// The same, with a message that lists no hashes.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no failure type with this name",
     label = "no variant of `{Self}` has this name or `rename`",
@@ -18,12 +21,14 @@ pub trait KnownNames {}
 )]
 pub trait HasName<const HASH: u64> {}
 
+#[diagnostic::do_not_recommend]
+impl<T: Name<HASH>, const HASH: u64> HasName<HASH> for T {}
+
 macro_rules! pointers {
     ($($pointer:ident),*) => {$(
         impl<T: KnownNames> KnownNames for $pointer<T> {}
 
-        #[diagnostic::do_not_recommend]
-        impl<T: HasName<HASH>, const HASH: u64> HasName<HASH> for $pointer<T> {}
+        impl<T: Name<HASH>, const HASH: u64> Name<HASH> for $pointer<T> {}
     )*};
 }
 

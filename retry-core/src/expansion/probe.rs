@@ -22,6 +22,13 @@ impl<T, const RUNG: u8> Probe<T, RUNG> {
     pub const NEW: Self = Self(PhantomData);
 }
 
+impl<T> Probe<T> {
+    /// Skips the rungs that need a `dyn Error` to be `'static`.
+    pub fn borrowed(self) -> Probe<T, 3> {
+        Probe::NEW
+    }
+}
+
 #[inline]
 pub fn probe_value<T>(_: &T) -> Probe<T> {
     Probe::NEW

@@ -4,7 +4,7 @@
 use std::convert::Infallible;
 
 use super::Probe;
-use super::function::{Returns, returns};
+use super::function::{Returns, ReturnsResult};
 
 impl<T, E> Probe<Result<T, E>, 6> {
     #[inline]
@@ -14,7 +14,7 @@ impl<T, E> Probe<Result<T, E>, 6> {
 
     #[inline]
     pub fn __returns(&self) -> Returns<T, E> {
-        returns::<Result<T, E>>()
+        Result::<T, E>::__returns()
     }
 
     #[inline]
@@ -35,7 +35,7 @@ impl<R> Probe<R, 5> {
     }
 
     pub fn __returns(&self) -> Returns<R, Infallible> {
-        returns::<Result<R, Infallible>>()
+        Result::<R, Infallible>::__returns()
     }
 
     pub fn __wrap(&self, output: R) -> Result<R, Infallible> {

@@ -5,4 +5,4 @@ mod report;
 
 pub(crate) use event::Hook;
 pub use event::RetryEvent;
-pub(crate) use report::{report_give_up, report_retry};
+pub(crate) use report::{path_of, report_give_up, report_retry};

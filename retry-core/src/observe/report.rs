@@ -5,6 +5,15 @@
 use super::RetryEvent;
 use crate::StopReason;
 
+/// Names code that has no annotation: a closure by the function it is in, a service by its type.
+/// The name ends where generic arguments begin, since they can run to hundreds of characters.
+pub(crate) fn path_of<T>() -> &'static str {
+    let name = std::any::type_name::<T>().trim_start_matches(['<', '&']);
+    let name = name.trim_start_matches("mut ");
+    let end = name.find(['<', '{', ' ']).unwrap_or(name.len());
+    name[..end].trim_end_matches("::")
+}
+
 #[inline]
 pub(crate) fn report_retry(event: &RetryEvent<'_>) {
     #[cfg(feature = "tracing")]

@@ -1,6 +1,6 @@
 //! [`Failure`] for reqwest's error.
 
-use std::error::Error as _;
+use std::error::Error;
 
 use super::http::{StatusError, is_retryable_status};
 use crate::Failure;
@@ -49,10 +49,10 @@ impl Failure for reqwest::Error {
     crate::failure::as_error!();
 }
 
-/// reqwest reports a connection that breaks during the body as a decode error around a body error.
+/// reqwest reports a connection that breaks during the body as a decode error.
 fn is_broken_body(error: &reqwest::Error) -> bool {
-    let mut causes = chain(error.source()).filter_map(|cause| cause.downcast_ref());
-    error.is_body() || causes.any(reqwest::Error::is_body)
+    error.is_body()
+        || error.is_decode() && chain(error.source()).any(<dyn Error>::is::<hyper::Error>)
 }
 
 /// The digits of an error status. `StatusCode::as_str` borrows, and reqwest gives the code by value.

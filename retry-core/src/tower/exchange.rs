@@ -1,6 +1,5 @@
 //! One request on its way through the layer.
 
-use std::any::type_name;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -12,6 +11,7 @@ use super::RetryRequest;
 use crate::annotation::Annotation;
 use crate::driver::{Answer, BoxedCut, Driver, Limited, Operation, Question};
 use crate::failure::{ByFailure, Inspect};
+use crate::observe::path_of;
 use crate::{Attempt, Failure, RetryError, RetryOptions, StopReason};
 
 pin_project! {
@@ -99,8 +99,7 @@ where
     }
 
     fn function(&self) -> &'static str {
-        let name = type_name::<S>();
-        name.split_once('<').map_or(name, |(path, _)| path)
+        path_of::<S>()
     }
 
     #[inline]

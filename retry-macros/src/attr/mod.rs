@@ -5,6 +5,7 @@ mod list;
 mod setting;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse as _, ParseStream, Parser};
 use syn::{Error, Expr, Path, Result, Token, bracketed, parse_quote, token};
@@ -92,6 +93,26 @@ impl Attr {
     /// The key that lets an async attempt be cut.
     pub(crate) fn timeout(&self) -> Option<&Setting> {
         (self.setting("attempt_timeout")).or_else(|| self.setting("total_timeout"))
+    }
+
+    /// The tokens of each key that runs with the call, and so may read its arguments.
+    pub(crate) fn code(&self) -> impl Iterator<Item = &dyn ToTokens> {
+        let keys = [
+            &self.options,
+            &self.retry_if,
+            &self.retry_while,
+            &self.on_retry,
+            &self.map_aborted,
+        ];
+        let values = keys
+            .into_iter()
+            .flatten()
+            .map(|code| &code.value as &dyn ToTokens);
+        values.chain(
+            self.do_not_retry
+                .iter()
+                .map(|entry| &entry.source as &dyn ToTokens),
+        )
     }
 
     pub(crate) fn key(&self, name: &str) -> Option<Span> {

@@ -152,9 +152,6 @@ fn names(input: &DeriveInput, cases: &[Case<'_>], library: &Path) -> Option<Toke
     let hashes = hashes.into_iter();
     Some(quote! {
         impl #generics #private::KnownNames for #ident #arguments #bounds {}
-        #(
-            #[diagnostic::do_not_recommend]
-            impl #generics #private::HasName<#hashes> for #ident #arguments #bounds {}
-        )*
+        #(impl #generics #private::Name<#hashes> for #ident #arguments #bounds {})*
     })
 }

@@ -67,15 +67,18 @@ fn field(attr: &Attr, setting: &Setting) -> TokenStream {
         (_, Unit::Millis) => quote_spanned!(span=> #private::millis(#number)),
         (_, Unit::Plain) => written.to_token_stream(),
     };
-    if setting.field.is_limit {
-        value = quote!(#private::Some(#value));
+    // Braces, unlike a call, make a wrong type an error in the value alone.
+    for _ in 0..=usize::from(setting.field.is_limit) {
+        value = quote!(#private::Some { 0: #value });
     }
     let name = Ident::new(setting.field.name, Span::call_site());
-    quote!(#name: #private::Some(#value))
+    quote!(#name: #value)
 }
 
 fn entry(entry: &Entry) -> TokenStream {
-    let source = (entry.source.to_string()).replace(" :: ", "::");
+    let source = (entry.source.to_string())
+        .replace(" :: ", "::")
+        .replace(" ..= ", "..=");
     match &entry.matcher {
         Matcher::Name(name) => quote!(Name(#name)),
         Matcher::Pattern(pattern) if pattern.variant.is_some() => {

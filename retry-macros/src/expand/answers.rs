@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::attempts::holder;
-use super::{Plan, binds_for, private_at};
+use super::{Plan, private_at};
 use crate::attr::Code;
 use crate::function::{Argument, Passing, Shape, rename_self};
 use crate::tokens::{local, ours};
@@ -33,7 +33,7 @@ impl Plan<'_> {
             .function
             .arguments
             .iter()
-            .filter(|it| binds_for(it, &arms))
+            .filter(|it| it.is_used_in(&arms))
         {
             let (source, pattern, holder) = (&argument.local, &argument.pattern, holder(argument));
             let value = match argument.passing {
@@ -58,7 +58,7 @@ impl Plan<'_> {
         let question = local("__question");
         let lent = self
             .lent()
-            .map(|it| binds_for(it, &arms).then(|| holder(it)));
+            .map(|it| it.is_used_in(&arms).then(|| holder(it)));
         let lent = lent.map(|holder| holder.map_or(quote!(_), ToTokens::into_token_stream));
         // A success must not pay for copies that only a failure needs.
         let shortcut = (!copies.is_empty() && self.attr.retry_while.is_none()).then(

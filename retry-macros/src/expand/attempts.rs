@@ -33,6 +33,7 @@ impl Plan<'_> {
         let [returns, attempt, cut, result] =
             ["__returns", "__attempt", "__cut", "__result"].map(local);
         let body = &self.function.body;
+        let body = quote!(#[allow(unused_braces)] #body);
         let in_place = self.lent().any(|it| it.passing == Passing::InPlace);
         let Bindings {
             copies,
@@ -51,7 +52,7 @@ impl Plan<'_> {
 
         let started = if self.function.shape == Shape::Blocking {
             quote! {
-                let #result = { #reborrows #returns.run(|| { #inside if false { #returns.typed() } else #body }) };
+                let #result = { #reborrows #returns.run(|| { #inside #body }) };
                 (#result, (#(#lent,)*))
             }
         } else {
@@ -63,7 +64,7 @@ impl Plan<'_> {
             let capture = (!in_place).then(|| quote!(move));
             // The `return` fixes the block's type, which `?` and coercions need.
             let limited = quote! {
-                #cut.around(async #capture { #inside if false { return #returns.typed(); } else #body })
+                #cut.around(async #capture { if false { return #returns.typed(); } #inside #body })
             };
             let future = if lent.is_empty() {
                 limited
@@ -115,14 +116,18 @@ impl Plan<'_> {
                     (quote!(#holder.as_deref_mut()), &mut bindings.reborrows)
                 }
             };
+            // The body need not use an argument that is there for the attribute.
+            let allow = argument
+                .is_read_by(self.attr)
+                .then(|| quote!(#[allow(unused_variables)]));
             if argument.is_named && !in_place {
-                place.extend(quote!(#(#attrs)* let #pattern = #value;));
+                place.extend(quote!(#(#attrs)* #allow let #pattern = #value;));
             } else {
                 let fresh = format_ident!("__fresh{position}", span = Span::mixed_site());
                 place.extend(quote!(#(#cfgs)* let #fresh = #value;));
                 bindings
                     .inside
-                    .extend(quote!(#(#attrs)* let #pattern = #fresh;));
+                    .extend(quote!(#(#attrs)* #allow let #pattern = #fresh;));
             }
         }
         if let Some(name) = &self.attr.attempt {

@@ -13,8 +13,8 @@ use syn::{Path, Visibility, parse_quote};
 pub(crate) use annotation::annotation;
 
 use crate::attr::Attr;
-use crate::function::{Argument, Function, Passing, Shape, inferable};
-use crate::tokens::{find_ident, local, mentions, ours, rewrite};
+use crate::function::{Argument, Function, Passing, Shape, holds_borrowed_error, inferable};
+use crate::tokens::{local, ours, rewrite};
 
 /// A function and its attribute, with the few choices on which stubs and fallbacks differ.
 pub(crate) struct Plan<'a> {
@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
             cloning: Cloning::Required,
             annotation: annotation(attr, &name, false),
             options: quote!(()),
-            returns: quote_spanned!(ours(span)=> #private::returns::<#output>()),
+            returns: quote_spanned!(ours(span)=> { use #private::ReturnsResult as _; <#output>::__returns() }),
             may_abort: false,
         };
         if let Some(options) = plan.evaluate_options() {
@@ -88,7 +88,7 @@ impl<'a> Plan<'a> {
     pub(crate) fn evaluate_options(&self) -> Option<TokenStream> {
         let value = &self.attr.options.as_ref()?.value;
         let bindings = (self.function.arguments.iter())
-            .filter(|it| !it.is_named && binds_for(it, value))
+            .filter(|it| !it.is_named && it.is_used_in(value))
             .map(|argument| {
                 let (name, pattern) = (&argument.name, &argument.pattern);
                 let source = match argument.passing {
@@ -118,8 +118,9 @@ impl<'a> Plan<'a> {
             .map(|Argument { name, local, .. }| quote!(let #local = #name;));
         let (copies, answers) = self.answers();
         let attempts = self.attempts();
+        let borrowed = holds_borrowed_error(&self.function.output).then(|| quote!(.borrowed()));
         let operation = quote! {
-            #body.with(#returns.error().__inspect(), || #annotation, #slot, #answers)
+            #body.with(#returns.error() #borrowed.__inspect(), || #annotation, #slot, #answers)
         };
         let run = if self.function.shape == Shape::Blocking {
             quote!(#private::run_blocking(#operation))
@@ -173,17 +174,6 @@ pub(crate) fn function(plan: &Plan<'_>) -> TokenStream {
 /// The local that holds the function which clones `argument`, under [`Cloning::Probed`].
 pub(crate) fn cloner(argument: &Argument) -> syn::Ident {
     quote::format_ident!("__clone_{}", argument.name, span = Span::mixed_site())
-}
-
-/// Whether `code` uses a name that the argument binds.
-fn binds_for(argument: &Argument, code: impl ToTokens) -> bool {
-    let is_used = |ident: &syn::Ident| {
-        let text = ident.to_string();
-        let is_binding =
-            !text.starts_with(char::is_uppercase) && !["mut", "ref", "_"].contains(&&*text);
-        is_binding && mentions(&code, ident)
-    };
-    find_ident(&argument.pattern, &is_used).is_some()
 }
 
 /// The module that expansions call into.

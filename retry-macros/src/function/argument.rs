@@ -8,7 +8,7 @@ use syn::{Attribute, FnArg, Pat, PatType, Receiver, ReceiverKind, Signature, Typ
 use super::output::{type_argument, ungroup};
 use super::receiver::RENAMED;
 use crate::attr::Attr;
-use crate::tokens::ours;
+use crate::tokens::{find_ident, mentions, ours};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Passing {
@@ -124,6 +124,22 @@ impl Argument {
 
     pub(crate) fn is_renamed_self(&self) -> bool {
         self.name != self.local
+    }
+
+    /// Whether `code` uses a name that the argument binds.
+    pub(crate) fn is_used_in(&self, code: impl ToTokens) -> bool {
+        let is_used = |ident: &Ident| {
+            let text = ident.to_string();
+            let is_binding =
+                !text.starts_with(char::is_uppercase) && !["mut", "ref", "_"].contains(&&*text);
+            is_binding && mentions(&code, ident)
+        };
+        find_ident(&self.pattern, &is_used).is_some()
+    }
+
+    /// Whether the code in the attribute's keys uses the argument.
+    pub(crate) fn is_read_by(&self, attr: &Attr) -> bool {
+        attr.code().any(|code| self.is_used_in(code))
     }
 
     /// Its `#[cfg]` attributes, which every use of it needs too.

@@ -61,29 +61,48 @@ fn pop_async_block(tokens: &mut Vec<TokenTree>) -> Option<Group> {
     Some(block)
 }
 
-/// Undoes the moves that other macros add, so that the body uses `names` in place:
-/// `#[async_trait]` rebinds each argument, and `#[instrument]` wraps the body in `async move`.
-pub(super) fn stop_moving(body: &Group, names: &[&Ident], rebinds: bool) -> Group {
+/// Replaces the `let name = name;` with which `#[async_trait]` takes an argument into the body.
+pub(super) fn edit_rebinding(
+    body: &Group,
+    name: &Ident,
+    edit: impl Fn(TokenStream) -> TokenStream,
+) -> Group {
+    let name = name.to_string();
     let edited = rewrite(body.stream(), &mut |level| {
-        for name in names.iter().filter(|_| rebinds).map(ToString::to_string) {
-            let rebinding = level.windows(5).position(|window| {
-                is_ident(window.get(1), &name)
-                    && is_punct(window.get(2), '=')
-                    && is_ident(window.get(3), &name)
-                    && is_punct(window.get(4), ';')
-            });
-            if let Some(at) = rebinding {
-                let start = at - usize::from(is_ident(level.get(at), "mut"));
-                level.splice(start..at + 5, quote!(let () = ();));
-            }
-        }
-        let wrapper = level.windows(4).position(|window| {
-            is_ident(window.first(), "__tracing_instrument_future")
-                && is_ident(window.get(3), "move")
+        let found = level.windows(5).position(|window| {
+            is_ident(window.get(1), &name)
+                && is_punct(window.get(2), '=')
+                && is_ident(window.get(3), &name)
+                && is_punct(window.get(4), ';')
         });
-        if let Some(at) = wrapper {
-            level.remove(at + 3);
+        if let Some(at) = found {
+            let statement = at.saturating_sub(usize::from(is_ident(level.get(at), "mut")))..at + 5;
+            let replacement = edit(level[statement.clone()].iter().cloned().collect());
+            level.splice(statement, replacement);
         }
     });
     regroup(body, edited)
+}
+
+/// Lets the body use `names` in place, although `#[instrument]` has wrapped it in a `move` block.
+pub(super) fn stop_moving(body: &Group, names: &[&Ident]) -> Group {
+    let edited = rewrite(body.stream(), &mut |level| {
+        while let Some(at) = level.iter().position(is_generated_move) {
+            level.remove(at);
+            let is_block = |token: &&mut TokenTree| matches!(token, TokenTree::Group(_));
+            if let Some(TokenTree::Group(block)) = level[at..].iter_mut().find(is_block) {
+                let statements = block.stream();
+                *block = regroup(block, quote!(#(let _ = &mut #names;)* #statements));
+            }
+        }
+    });
+    regroup(body, edited)
+}
+
+fn is_generated_move(token: &TokenTree) -> bool {
+    is_ident(Some(token), "move")
+        && token
+            .span()
+            .source_text()
+            .is_some_and(|text| text != "move")
 }

@@ -6,12 +6,12 @@ mod output;
 mod receiver;
 
 use proc_macro2::{Group, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{AttrStyle, Attribute, Error, Result, Signature, Token, Type, Visibility};
 
 pub(crate) use argument::{Argument, Passing};
-pub(crate) use output::{Shape, inferable, last_segment, never_result};
+pub(crate) use output::{Shape, holds_borrowed_error, inferable, last_segment, never_result};
 pub(crate) use receiver::rename_self;
 
 use crate::attr::Attr;
@@ -55,10 +55,8 @@ impl ToTokens for FunctionItem {
             sig,
             body,
         } = self;
-        let body = body
-            .as_ref()
-            .map_or(quote::quote!(;), Group::to_token_stream);
-        tokens.extend(quote::quote!(#(#attrs)* #vis #sig #body));
+        let body = body.as_ref().map_or(quote!(;), Group::to_token_stream);
+        tokens.extend(quote!(#(#attrs)* #vis #sig #body));
     }
 }
 
@@ -108,7 +106,15 @@ impl<'a> Function<'a> {
             .map(|it| &it.local)
             .collect();
         if !in_place.is_empty() {
-            body = body::stop_moving(&body, &in_place, surround.is_some());
+            body = body::stop_moving(&body, &in_place);
+        }
+        for argument in arguments.iter().filter(|_| surround.is_some()) {
+            if argument.passing == Passing::InPlace {
+                body = body::edit_rebinding(&body, &argument.local, |_| quote!());
+            } else if argument.is_read_by(attr) {
+                let allow = |statement| quote!(#[allow(unused_variables)] #statement);
+                body = body::edit_rebinding(&body, &argument.local, allow);
+            }
         }
         Ok(Self {
             item,
@@ -118,6 +124,10 @@ impl<'a> Function<'a> {
             body,
             surround,
         })
+    }
+
+    pub(crate) fn has_argument(&self, name: &syn::Ident) -> bool {
+        self.arguments.iter().any(|it| it.name == *name)
     }
 
     /// The signature without patterns, which each attempt binds for itself.

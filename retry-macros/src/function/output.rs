@@ -118,6 +118,17 @@ pub(super) fn require_result(sig: &Signature, output: Option<&Type>) -> Result<T
     }
 }
 
+/// Whether the error is a `Box<dyn Error + 'a>`. It cannot be downcast, and probing cannot tell,
+/// because method lookup ignores lifetimes.
+pub(crate) fn holds_borrowed_error(output: &Type) -> bool {
+    let error = last_segment(output).and_then(|result| generic_arguments(result).nth(1));
+    let Some(GenericArgument::Type(error)) = error else {
+        return false;
+    };
+    let borrows = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(it) if it.ident != "static");
+    matches!(type_argument(error, "Box"), Some(Type::TraitObject(it)) if it.bounds.iter().any(borrows))
+}
+
 /// The type with `_` for each `impl Trait`, so that an expression can name it.
 pub(crate) fn inferable(ty: &Type) -> TokenStream {
     rewrite(ty.to_token_stream(), &mut |level| {

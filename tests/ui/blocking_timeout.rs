@@ -1,0 +1,8 @@
+use method_retry::method_retry;
+
+#[method_retry(initial_interval_secs = 1, attempt_timeout_secs = 5)]
+fn fetch() -> Result<(), std::io::Error> {
+    Ok(())
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+#[derive(method_retry::Failure)]
+enum ApiError {
+    #[failure(transparent)]
+    Text(String),
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use method_retry::method_retry;
+
+#[method_retry]
+trait Payments {
+    #[method_retry(initial_interval_secs = 1, maximum_attempts = 0)]
+    async fn charge(&self) -> Result<(), ()>;
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use method_retry::method_retry;
+
+trait Payments {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn charge(&self) -> Result<(), ()>;
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use method_retry::method_retry;
+
+#[method_retry(initial_interval_secs = std::time::Duration::from_secs(1))]
+async fn fetch() -> Result<(), std::io::Error> {
+    Ok(())
+}
+
+fn main() {}

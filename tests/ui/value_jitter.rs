@@ -1,0 +1,8 @@
+use method_retry::method_retry;
+
+#[method_retry(initial_interval_secs = 1, jitter = true)]
+async fn fetch() -> Result<(), std::io::Error> {
+    Ok(())
+}
+
+fn main() {}
