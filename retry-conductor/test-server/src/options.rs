@@ -1,0 +1,55 @@
+use std::time::Duration;
+
+use crate::Version;
+
+/// How a [`TestServer`](crate::TestServer) behaves.
+#[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "independent switches")]
+pub struct Options {
+    /// The release to imitate.
+    pub version: Version,
+    /// Serves HTTPS with a fresh self-signed certificate.
+    pub tls: bool,
+    /// The key and secret to demand, as Orkes does. Without them `/token` answers 404.
+    pub credentials: Option<(&'static str, &'static str)>,
+    /// How many requests a token is good for.
+    pub token_uses: u64,
+    /// Whether external payload storage is configured.
+    pub storage: bool,
+    /// Makes a batch poll wait for its whole count, as the SQL queues do.
+    pub whole_batches: bool,
+    /// How many tasks more than asked for a batch poll hands out.
+    pub surplus: usize,
+    /// When a task that was polled but not acked is offered again.
+    pub unacked_timeout: Duration,
+    /// A delay before every request is handled.
+    pub latency: Duration,
+    /// Keeps every request for [`exchanges`](crate::TestServer::exchanges).
+    pub record: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            version: Version::CURRENT,
+            tls: false,
+            credentials: None,
+            token_uses: u64::MAX,
+            storage: true,
+            whole_batches: false,
+            surplus: 0,
+            unacked_timeout: Duration::from_secs(60),
+            latency: Duration::ZERO,
+            record: true,
+        }
+    }
+}
+
+impl From<Version> for Options {
+    fn from(version: Version) -> Self {
+        Self {
+            version,
+            ..Self::default()
+        }
+    }
+}
