@@ -1,0 +1,16 @@
+//! The worker, driven through its public API against the test server.
+
+mod auth;
+mod delivery;
+mod example;
+mod failures;
+mod fault_run;
+mod harness;
+mod leases;
+mod payloads;
+mod polling;
+mod secrecy;
+mod settings;
+mod shutdown;
+mod transport;
+mod versions;
