@@ -15,6 +15,8 @@ use crate::task::Claim;
 
 /// Keeps a zero polling interval from hammering a server that refuses every poll.
 const LEAST_WAIT_AFTER_FAILURE: Duration = Duration::from_millis(100);
+/// Keeps one absurd `Retry-After` from ending all polling.
+const LONGEST_HINT: Duration = Duration::from_secs(10 * 60);
 
 /// What a poll says about the next one. Of several, the greatest counts.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +45,7 @@ impl<W: Worker> Lane<W> {
             let sent = polls.len();
             let outcome = join_all(polls).await.into_iter().max();
             most_polls = if outcome == Some(Yield::Full) {
-                2 * sent
+                most_polls.max(2 * sent)
             } else {
                 1
             };
@@ -90,7 +92,7 @@ impl<W: Worker> Lane<W> {
                 let least = error
                     .retry_after()
                     .unwrap_or_default()
-                    .max(LEAST_WAIT_AFTER_FAILURE);
+                    .clamp(LEAST_WAIT_AFTER_FAILURE, LONGEST_HINT);
                 Yield::Nothing {
                     wait: self.polling_interval.max(least),
                 }

@@ -12,5 +12,6 @@ mod polling;
 mod secrecy;
 mod settings;
 mod shutdown;
+mod slots;
 mod transport;
 mod versions;

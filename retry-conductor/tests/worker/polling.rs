@@ -5,7 +5,7 @@ use std::time::Duration;
 use method_retry_conductor::{
     Runner, Task, TaskError, TaskResult, TaskStatus, Worker, WorkerOptions, create,
 };
-use method_retry_conductor_test_server::{Fault, NewTask, Options, Route, Status, TestServer};
+use method_retry_conductor_test_server::{Fault, NewTask, Route, Status};
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -119,94 +119,6 @@ async fn names_stay_text_in_urls() {
 }
 
 #[tokio::test]
-async fn claims_no_more_than_its_free_slots() {
-    let (server, gate) = (server().await, Gate::new());
-    server.schedule_copies(20, job());
-    let runner = runner(client(&server), 5, gate.worker().with_poll_count(3));
-    let test = async {
-        server.until(|_| gate.entered.count() == 5).await;
-        a_moment().await;
-        let polls = server.exchanges(Route::Poll);
-        assert_eq!(polls.len(), 2);
-        assert!(polls[0].target.contains("count=3") && polls[1].target.contains("count=2"));
-        assert_eq!(server.progress().in_progress, 5);
-        gate.open();
-        server.until_finished().await;
-    };
-    assert_eq!(runner.run(test).await.unwrap().delivered, 20);
-}
-
-#[tokio::test]
-async fn polls_overlap_while_they_come_back_full() {
-    let server = server().await;
-    let stalled = Fault::DelayReply(Duration::from_secs(3600));
-    server.fail_next(
-        Route::Poll,
-        [Fault::DelayReply(Duration::ZERO), stalled.clone(), stalled],
-    );
-    server.schedule_copies(20, job());
-    let gate = Gate::new();
-    let test = async {
-        server
-            .until(|server| server.exchanges(Route::Poll).len() == 3)
-            .await;
-        a_moment().await;
-        assert_eq!(server.progress().in_progress, 6);
-    };
-    let runner = runner(client(&server), 20, gate.worker().with_poll_count(2));
-    assert!(
-        runner
-            .grace_period(Duration::ZERO)
-            .run(test)
-            .await
-            .unwrap()
-            .grace_period_expired
-    );
-}
-
-#[tokio::test]
-async fn tasks_beyond_the_count_wait_for_a_slot_and_go_first() {
-    let server = TestServer::start(Options {
-        surplus: 3,
-        ..Options::default()
-    })
-    .await;
-    let gate = Gate::new();
-    let ids: Vec<_> = (0..12).map(|_| server.schedule(job())).collect();
-    let test = async {
-        server.until(|_| gate.entered.count() == 1).await;
-        a_moment().await;
-        assert_eq!(
-            (gate.entered.count(), server.progress().in_progress),
-            (1, 4)
-        );
-        gate.open();
-        server.until_finished().await;
-    };
-    runner(client(&server), 1, gate.worker())
-        .run(test)
-        .await
-        .unwrap();
-    assert_eq!(gate.entered.all(), ids);
-}
-
-#[tokio::test]
-async fn a_queue_that_waits_for_the_whole_count_still_yields_a_lone_task() {
-    let server = TestServer::start(Options {
-        whole_batches: true,
-        ..Options::default()
-    })
-    .await;
-    server.schedule(job());
-    assert_eq!(
-        finish(&server, runner(client(&server), 16, echo()))
-            .await
-            .delivered,
-        1
-    );
-}
-
-#[tokio::test]
 async fn each_task_of_a_batch_is_decoded_alone() {
     let server = server().await;
     let too_deep = format!("{{\"a\":{}{}}}", "[".repeat(5000), "]".repeat(5000));
@@ -317,6 +229,20 @@ async fn polls_retry_passing_faults() {
     server.schedule(job());
     let summary = finish(&server, runner(client(&server), 1, echo())).await;
     assert_eq!((summary.delivered, summary.failed_polls), (1, 0));
+}
+
+#[tokio::test]
+async fn a_hint_is_kept_when_the_retries_have_run_out() {
+    let server = server().await;
+    server.fail_next(Route::Poll, [Fault::with_header(429, "retry-after", "1")]);
+    server.schedule(job());
+    finish(
+        &server,
+        runner(client(&server).poll_retry(attempts(1)), 1, echo()),
+    )
+    .await;
+    let polls = server.exchanges(Route::Poll);
+    assert!(polls[1].received - polls[0].received >= Duration::from_secs(1));
 }
 
 #[tokio::test]
