@@ -9,14 +9,14 @@ use std::cell::Cell;
 use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::future::Future;
-use std::pin::{pin, Pin};
+use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use method_retry::{method_retry, RetryOptions, StopReason};
-use support::{every, ApiError, Flaky};
+use method_retry::{RetryOptions, StopReason, method_retry};
+use support::{ApiError, Flaky, every};
 
 type Reply<T> = Result<T, ApiError>;
 

@@ -9,8 +9,8 @@ use std::future::Future;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use method_retry::{method_retry, Aborted, Failure, PolicyLayer, RetryOptions, StopReason};
-use support::{every, ms, secs, ApiError, Flaky};
+use method_retry::{Aborted, Failure, PolicyLayer, RetryOptions, StopReason, method_retry};
+use support::{ApiError, Flaky, every, ms, secs};
 
 type Reply<T> = Result<T, ApiError>;
 

@@ -1,0 +1,61 @@
+//! The operation under each way of calling this library.
+
+use method_retry::tower::RetryRequest;
+use method_retry::{RetryOptions, RetryOptionsBuilder, method_retry};
+
+use crate::work::{ATTEMPT_TIMEOUT, ATTEMPTS, CAP, Reply, Script, TOTAL_TIMEOUT, WAIT, work};
+
+pub fn schedule() -> RetryOptionsBuilder {
+    RetryOptions::builder()
+        .initial_interval(WAIT)
+        .maximum_interval(CAP)
+        .maximum_attempts(ATTEMPTS)
+}
+
+/// Writes an annotated function for each set of extra keys.
+macro_rules! annotated {
+    ($($name:ident($script:ident $(, $argument:ident: $type:ty)?) $wait:expr $(, $key:ident = $value:expr)*;)*) => {$(
+        #[method_retry(initial_interval = $wait, maximum_interval = CAP, maximum_attempts = ATTEMPTS $(, $key = $value)*)]
+        pub async fn $name<const BYTES: usize>($script: &Script $(, $argument: $type)?) -> Reply {
+            work::<BYTES>($script).await
+        }
+    )*};
+}
+
+annotated! {
+    plain(script) WAIT;
+    with_key(script, options: &RetryOptions) WAIT, options = options;
+    one_timeout(script) WAIT, attempt_timeout = ATTEMPT_TIMEOUT;
+    both_timeouts(script) WAIT, attempt_timeout = ATTEMPT_TIMEOUT, total_timeout = TOTAL_TIMEOUT;
+    zero_wait(script) std::time::Duration::ZERO;
+}
+
+#[method_retry(initial_interval = WAIT, maximum_interval = CAP, maximum_attempts = ATTEMPTS)]
+pub async fn mutable<const BYTES: usize>(script: &mut &Script) -> Reply {
+    work::<BYTES>(script).await
+}
+
+#[method_retry(initial_interval_ms = 0, maximum_attempts = ATTEMPTS)]
+pub fn blocking(script: &Script) -> Reply {
+    script.outcome()
+}
+
+#[method_retry]
+pub trait Service {
+    #[method_retry(initial_interval = WAIT, maximum_interval = CAP, maximum_attempts = ATTEMPTS)]
+    async fn call<const BYTES: usize>(&self, script: &Script) -> Reply;
+}
+
+pub struct Direct;
+
+impl Service for Direct {
+    fn call<const BYTES: usize>(&self, script: &Script) -> impl Future<Output = Reply> {
+        work::<BYTES>(script)
+    }
+}
+
+impl RetryRequest<u64> for &Script {
+    fn replay(&self) -> Option<Self> {
+        Some(self)
+    }
+}
