@@ -57,7 +57,7 @@ impl Project<'_> {
         } = self.contender;
         fs::create_dir_all(self.folder.join("src"))?;
         let manifest = format!(
-            "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n[profile.release]\nstrip = true\n\
+            "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n[features]\ntracing = []\n[profile.release]\nstrip = true\n\
              [dependencies]\ntokio = {{ version = '1', features = ['rt', 'time'] }}\n{dependencies}\n"
         );
         fs::write(self.folder.join("Cargo.toml"), manifest)?;

@@ -53,6 +53,18 @@ impl Script {
         }
     }
 
+    #[inline]
+    pub fn pause(&self) -> impl Future<Output = ()> + use<> {
+        let mut yields = self.scenario == Scenario::Pending;
+        poll_fn(move |cx| {
+            if std::mem::take(&mut yields) {
+                cx.waker().wake_by_ref();
+                return Poll::Pending;
+            }
+            Poll::Ready(())
+        })
+    }
+
     #[inline(never)]
     pub fn outcome(&self) -> Reply {
         if self.scenario != Scenario::ThreeFailures {
@@ -65,18 +77,19 @@ impl Script {
     }
 }
 
-/// One attempt, whose future holds `BYTES` of state.
+/// The body of one attempt, whose future holds `BYTES` of state. It is a macro so that each
+/// contender can have it as the body of its own function.
+macro_rules! attempt {
+    ($script:expr) => {{
+        let state = [0_u8; BYTES];
+        $script.pause().await;
+        std::hint::black_box(&state);
+        $script.outcome()
+    }};
+}
+pub(crate) use attempt;
+
+/// The function without retries.
 pub async fn work<const BYTES: usize>(script: &Script) -> Reply {
-    let state = [0_u8; BYTES];
-    let mut yields = script.scenario == Scenario::Pending;
-    poll_fn(move |cx| {
-        if std::mem::take(&mut yields) {
-            cx.waker().wake_by_ref();
-            return Poll::Pending;
-        }
-        Poll::Ready(())
-    })
-    .await;
-    black_box(&state);
-    script.outcome()
+    attempt!(script)
 }

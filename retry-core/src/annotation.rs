@@ -35,9 +35,11 @@ impl Annotation {
     pub const ATTEMPT: u8 = 1 << 3;
     /// A stub checked the options of every call when it was built.
     pub const CHECKED_BY_STUB: u8 = 1 << 4;
+    /// The attribute has `retry_if`.
+    pub const RETRY_IF: u8 = 1 << 5;
 
-    /// Stands in where code has no annotation.
-    pub(crate) const NONE: Self = Self::new("", Fields::UNSET, &[], 0);
+    /// Stands in where code has no annotation, and may have a classifier.
+    pub(crate) const NONE: Self = Self::new("", Fields::UNSET, &[], Self::RETRY_IF);
 
     /// `keys` is a union of the constants above.
     #[must_use]

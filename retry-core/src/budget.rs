@@ -92,12 +92,14 @@ impl fmt::Debug for RetryBudget {
 pub(crate) struct Token(Option<RetryBudget>);
 
 impl Token {
+    #[inline]
     pub(crate) fn spend(&mut self) {
         self.0 = None;
     }
 }
 
 impl Drop for Token {
+    #[inline]
     fn drop(&mut self) {
         if let Some(budget) = &self.0 {
             budget.add(budget.0.per_token);

@@ -2,6 +2,10 @@
 //! re-exports everything here, together with the attribute and the derive.
 
 #![forbid(unsafe_code)]
+#![expect(
+    clippy::inline_always,
+    reason = "a first success is cheap only where the constant annotation folds into its caller"
+)]
 
 mod annotation;
 mod budget;

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 use method_retry::method_retry;
 
-use super::peers::plain;
-use crate::work::{ATTEMPTS, CAP, Reply, Script, WAIT, work};
+use super::peers::{plain, retried};
+use crate::work::{ATTEMPTS, CAP, Reply, Script, WAIT, attempt, work};
 
 #[async_trait]
 pub trait Boxed<const BYTES: usize>: Sync {
@@ -12,25 +12,25 @@ pub trait Boxed<const BYTES: usize>: Sync {
 }
 
 macro_rules! implementations {
-    ($($(#[$attribute:meta])* $name:ident $($function:ident)::+,)*) => {$(
+    ($script:ident, $($(#[$attribute:meta])* $name:ident => $body:expr,)*) => {$(
         pub struct $name;
 
         #[async_trait]
         impl<const BYTES: usize> Boxed<BYTES> for $name {
             $(#[$attribute])*
-            async fn call(&self, script: &Script) -> Reply {
-                $($function)::+::<BYTES>(script).await
+            async fn call(&self, $script: &Script) -> Reply {
+                $body
             }
         }
     )*};
 }
 
-implementations! {
-    Bare work,
-    Backon plain::backon,
-    TokioRetry plain::tokio_retry,
-    Tryhard plain::tryhard,
-    RetryIf plain::retry_if,
+implementations! { script,
+    Bare => attempt!(script),
+    Backon => retried!(backon, WAIT, work::<BYTES>(script)),
+    TokioRetry => retried!(tokio_retry, WAIT, work::<BYTES>(script)),
+    Tryhard => retried!(tryhard, WAIT, work::<BYTES>(script)),
+    RetryIf => plain::retry_if::<BYTES>(script).await,
     #[method_retry(initial_interval = WAIT, maximum_interval = CAP, maximum_attempts = ATTEMPTS)]
-    Ours work,
+    Ours => attempt!(script),
 }

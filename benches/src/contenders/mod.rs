@@ -8,10 +8,10 @@ use std::hint::black_box;
 use std::sync::LazyLock;
 
 use method_retry::tower::RetryLayer;
-use method_retry::{RetryOptions, retry, retry_blocking};
+use method_retry::{RetryOptions, retry_blocking};
 use tower::{Layer, Service as _, service_fn};
 
-use crate::work::{ATTEMPT_TIMEOUT, Scenario, Script, TOTAL_TIMEOUT, work};
+use crate::work::{ATTEMPT_TIMEOUT, ATTEMPTS, Scenario, Script, TOTAL_TIMEOUT, WAIT, work};
 use boxed::Boxed;
 use ours::{Direct, Service as _, ServiceStub, schedule};
 use peers::{plain, timed, within_total};
@@ -33,8 +33,12 @@ pub struct Group {
 
 // Threads share these, as the tasks of a real program would.
 static WHOLE: LazyLock<RetryOptions> = LazyLock::new(|| schedule().build());
-static PARTIAL: LazyLock<RetryOptions> =
-    LazyLock::new(|| RetryOptions::builder().maximum_attempts(6).build());
+static PARTIAL: LazyLock<RetryOptions> = LazyLock::new(|| {
+    RetryOptions::builder()
+        .initial_interval(WAIT)
+        .maximum_attempts(ATTEMPTS)
+        .build()
+});
 static AT_ONCE: LazyLock<RetryOptions> = LazyLock::new(|| {
     schedule()
         .initial_interval(std::time::Duration::ZERO)
@@ -108,7 +112,7 @@ fn functions() -> Group {
         "**stub with options**" {
             let stub = ServiceStub::builder(Direct).options(&PARTIAL).build().expect("valid options");
         } => stub.call::<BYTES>(s),
-        "**closure**" { let options = &*WHOLE; } => retry(options, || work::<BYTES>(s)),
+        "**closure**" { let options = &*WHOLE; } => ours::closure::<BYTES>(s, options),
     }
 }
 

@@ -1,9 +1,11 @@
 //! The operation under each way of calling this library.
 
 use method_retry::tower::RetryRequest;
-use method_retry::{RetryOptions, RetryOptionsBuilder, method_retry};
+use method_retry::{RetryError, RetryOptions, RetryOptionsBuilder, method_retry, retry};
 
-use crate::work::{ATTEMPT_TIMEOUT, ATTEMPTS, CAP, Reply, Script, TOTAL_TIMEOUT, WAIT, work};
+use crate::work::{
+    ATTEMPT_TIMEOUT, ATTEMPTS, CAP, Fault, Reply, Script, TOTAL_TIMEOUT, WAIT, attempt, work,
+};
 
 pub fn schedule() -> RetryOptionsBuilder {
     RetryOptions::builder()
@@ -17,7 +19,7 @@ macro_rules! annotated {
     ($($name:ident($script:ident $(, $argument:ident: $type:ty)?) $wait:expr $(, $key:ident = $value:expr)*;)*) => {$(
         #[method_retry(initial_interval = $wait, maximum_interval = CAP, maximum_attempts = ATTEMPTS $(, $key = $value)*)]
         pub async fn $name<const BYTES: usize>($script: &Script $(, $argument: $type)?) -> Reply {
-            work::<BYTES>($script).await
+            attempt!($script)
         }
     )*};
 }
@@ -32,12 +34,19 @@ annotated! {
 
 #[method_retry(initial_interval = WAIT, maximum_interval = CAP, maximum_attempts = ATTEMPTS)]
 pub async fn mutable<const BYTES: usize>(script: &mut &Script) -> Reply {
-    work::<BYTES>(script).await
+    attempt!(script)
 }
 
 #[method_retry(initial_interval_ms = 0, maximum_attempts = ATTEMPTS)]
 pub fn blocking(script: &Script) -> Reply {
     script.outcome()
+}
+
+pub async fn closure<const BYTES: usize>(
+    script: &Script,
+    options: &RetryOptions,
+) -> Result<u64, RetryError<Fault>> {
+    retry(options, || work::<BYTES>(script)).await
 }
 
 #[method_retry]

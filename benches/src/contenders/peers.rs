@@ -2,25 +2,48 @@
 
 use std::time::Duration;
 
-use backon::{BlockingRetryable, ExponentialBuilder, Retryable};
+use backon::{BlockingRetryable, ExponentialBuilder};
 use retry_if::ExponentialBackoffConfig;
 use tokio::time::{sleep, timeout};
-use tokio_retry::strategy::ExponentialBackoff;
 
 use crate::work::{
-    ATTEMPT_TIMEOUT, ATTEMPTS, CAP, Fault, Reply, Script, TOTAL_TIMEOUT, WAIT, work,
+    ATTEMPT_TIMEOUT, ATTEMPTS, CAP, Fault, Reply, Script, TOTAL_TIMEOUT, WAIT, attempt, work,
 };
 
-/// Writes each peer's function around one attempt, `$attempt`, with `$wait` as the first wait.
+/// Retries the future `$attempt` with one peer, starting from a wait of `$wait`.
+macro_rules! retried {
+    (backon, $wait:expr, $attempt:expr) => {
+        backon::Retryable::retry(
+            || $attempt,
+            $crate::contenders::peers::backon_schedule($wait),
+        )
+        .await
+    };
+    (tokio_retry, $wait:expr, $attempt:expr) => {{
+        // This strategy raises its base to the power of the attempt, and multiplies by the factor.
+        let schedule = tokio_retry::strategy::ExponentialBackoff::from_millis(2);
+        let schedule = schedule
+            .factor(u64::from($wait.subsec_millis()) / 2)
+            .max_delay(CAP);
+        tokio_retry::Retry::start(schedule.take(ATTEMPTS as usize - 1), || $attempt).await
+    }};
+    (tryhard, $wait:expr, $attempt:expr) => {{
+        let retry = tryhard::retry_fn(|| $attempt).retries(ATTEMPTS - 1);
+        retry.exponential_backoff($wait).max_delay(CAP).await
+    }};
+}
+pub(crate) use retried;
+
+/// Writes each peer's function. One attempt is the future `$attempt`, or inline, `$body`.
 macro_rules! peers {
-    ($module:ident, $wait:expr, |$script:ident| $attempt:expr) => {
+    ($module:ident, $wait:expr, |$script:ident| $attempt:expr, $body:expr) => {
         pub mod $module {
             use super::*;
 
             pub async fn by_hand<const BYTES: usize>($script: &Script) -> Reply {
                 let (mut attempt, mut wait) = (1, $wait);
                 loop {
-                    match $attempt.await {
+                    match $body {
                         Err(_) if attempt < ATTEMPTS => {}
                         result => return result,
                     }
@@ -30,20 +53,15 @@ macro_rules! peers {
             }
 
             pub async fn backon<const BYTES: usize>($script: &Script) -> Reply {
-                (|| $attempt).retry(backon_schedule($wait)).await
+                retried!(backon, $wait, $attempt)
             }
 
             pub async fn tokio_retry<const BYTES: usize>($script: &Script) -> Reply {
-                // Its exponential strategy raises the base to the attempt's power.
-                let schedule =
-                    ExponentialBackoff::from_millis(2).factor(u64::from($wait.subsec_millis()) / 2);
-                let schedule = schedule.max_delay(CAP).take(ATTEMPTS as usize - 1);
-                tokio_retry::Retry::start(schedule, || $attempt).await
+                retried!(tokio_retry, $wait, $attempt)
             }
 
             pub async fn tryhard<const BYTES: usize>($script: &Script) -> Reply {
-                let retry = tryhard::retry_fn(|| $attempt).retries(ATTEMPTS - 1);
-                retry.exponential_backoff($wait).max_delay(CAP).await
+                retried!(tryhard, $wait, $attempt)
             }
 
             const SCHEDULE: ExponentialBackoffConfig = ExponentialBackoffConfig {
@@ -56,17 +74,19 @@ macro_rules! peers {
 
             #[retry_if::retry(SCHEDULE, failed)]
             pub async fn retry_if<const BYTES: usize>($script: &Script) -> Reply {
-                $attempt.await
+                $body
             }
         }
     };
 }
 
-peers!(plain, WAIT, |script| work::<BYTES>(script));
-peers!(timed, WAIT, |script| within(ATTEMPT_TIMEOUT, || work::<
-    BYTES,
->(script)));
-peers!(zero_wait, Duration::ZERO, |script| work::<BYTES>(script));
+peers! { plain, WAIT, |script| work::<BYTES>(script), attempt!(script) }
+peers! { zero_wait, Duration::ZERO, |script| work::<BYTES>(script), attempt!(script) }
+peers! {
+    timed, WAIT,
+    |script| within(ATTEMPT_TIMEOUT, || work::<BYTES>(script)),
+    timeout(ATTEMPT_TIMEOUT, work::<BYTES>(script)).await.unwrap_or(Err(Fault::TimedOut))
+}
 
 /// Takes a closure so that the future is stored once.
 pub async fn within<F: Future<Output = Reply>>(
@@ -88,7 +108,8 @@ fn failed(reply: &Reply) -> bool {
     reply.is_err()
 }
 
-fn backon_schedule(wait: Duration) -> ExponentialBuilder {
+#[inline]
+pub fn backon_schedule(wait: Duration) -> ExponentialBuilder {
     (ExponentialBuilder::new()
         .with_min_delay(wait)
         .with_max_delay(CAP))

@@ -23,7 +23,7 @@ pub(crate) enum Clock {
 }
 
 impl Clock {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn now(self) -> Instant {
         match self {
             Self::Tokio => tokio::time::Instant::now().into_std(),
@@ -32,13 +32,13 @@ impl Clock {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn after(start: Instant, duration: Duration) -> Instant {
     start + duration.min(CENTURY)
 }
 
 impl Attempt {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(number: u32, deadline: Option<Instant>, clock: Clock) -> Self {
         Self {
             number,
@@ -49,7 +49,7 @@ impl Attempt {
 
     /// The attempt's number, from 1.
     #[must_use]
-    #[inline]
+    #[inline(always)]
     pub fn number(&self) -> u32 {
         self.number
     }
@@ -64,7 +64,7 @@ impl Attempt {
     }
 
     /// When the driver cuts this attempt.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cut_at(&self) -> Option<Instant> {
         self.deadline.filter(|_| self.clock == Clock::Tokio)
     }

@@ -6,9 +6,7 @@ use std::task::{Context, Poll};
 
 use pin_project_lite::pin_project;
 
-use super::course::{Keep, own_error};
-use super::{Attempt, AttemptError, Driver, Operation};
-use crate::policy::Timeouts;
+use super::{Attempt, AttemptError, Driver, Keep, Operation, OptionsSlot, Plain, Whole};
 use crate::{InvalidOptions, RetryError, RetryOptions, RetryPolicy};
 
 /// A `Result`, under whatever alias.
@@ -58,26 +56,27 @@ pub trait Call {
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions>;
 }
 
-impl<O, F, K> Call for Driver<O, F, K>
+impl<O, F, K, S> Call for Driver<O, F, K, S>
 where
     O: Operation<Started = F>,
     F: Future<Output = O::Finished>,
     K: Keep<O::Error>,
+    S: OptionsSlot,
 {
     type Output = Result<O::Ok, O::Error>;
 
-    #[inline]
+    #[inline(always)]
     fn __poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.drive(cx, None, own_error)
+        self.drive::<Plain>(cx, None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn __poll_detailed(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         overrides: Option<&RetryOptions>,
     ) -> Poll<Result<O::Ok, RetryError<O::Error>>> {
-        self.drive(cx, overrides, |_, error| error)
+        self.drive::<Whole>(cx, overrides)
     }
 
     fn __poll_once(
@@ -89,7 +88,7 @@ where
     }
 
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions> {
-        (self.operation.layers(overrides)).policy(O::abilities(Timeouts::Applied))
+        self.layers(overrides).policy(Self::abilities())
     }
 }
 
@@ -104,19 +103,19 @@ pin_project! {
 }
 
 impl<C: Call> Retry<C> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(call: C) -> Self {
         Self { call }
     }
 
     /// Overrides the policy for this call: each field that `options` sets wins.
-    #[inline]
+    #[inline(always)]
     pub fn with_options(self, options: &RetryOptions) -> Detailed<C> {
         self.detailed().with_options(options)
     }
 
     /// Makes the error a [`RetryError`], which says why the call gave up.
-    #[inline]
+    #[inline(always)]
     pub fn detailed(self) -> Detailed<C> {
         Detailed {
             call: self.call,
@@ -155,7 +154,7 @@ pin_project! {
 
 impl<C: Call> Detailed<C> {
     /// Overrides the policy for this call, above any earlier override.
-    #[inline]
+    #[inline(always)]
     pub fn with_options(self, options: &RetryOptions) -> Self {
         let overrides = match self.overrides {
             Some(earlier) => earlier.merge(options),

@@ -4,10 +4,8 @@ use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use super::{
-    Answer, Attempt, BoxedCut, Call, Detailed, Driver, Operation, Question, Retry,
-    run_blocking_detailed,
+    Answer, Attempt, BoxedCut, Call, Detailed, Driver, Operation, Question, Retry, Whole, block,
 };
-use crate::annotation::Annotation;
 use crate::failure::{ByDebug, ByFailure, Inspect};
 use crate::observe::path_of;
 use crate::{Failure, FailureClass, RetryError, RetryOptions};
@@ -16,7 +14,7 @@ use crate::{Failure, FailureClass, RetryError, RetryOptions};
 ///
 /// `options` must be a whole policy, so they need an `initial_interval`. The future does not
 /// borrow them.
-#[inline]
+#[inline(always)]
 pub fn retry<T, E, F, Fut>(
     options: &RetryOptions,
     operation: F,
@@ -31,7 +29,7 @@ where
 
 /// As [`retry`], for any error. `classify` returns a `bool` or a [`FailureClass`], and it alone
 /// decides: the error's own flags are not read, and `options` may not list names.
-#[inline]
+#[inline(always)]
 pub fn retry_if<T, E, F, Fut, C, R>(
     options: &RetryOptions,
     operation: F,
@@ -49,7 +47,7 @@ where
 
 /// As [`retry`], and also retries an `Ok` value while `not_ready` holds. When a limit is reached,
 /// the last value is returned as it is.
-#[inline]
+#[inline(always)]
 pub fn retry_while<T, E, F, Fut, W>(
     options: &RetryOptions,
     operation: F,
@@ -70,12 +68,12 @@ where
 /// # Errors
 ///
 /// Says why the call gave up, with its last error.
-#[inline]
+#[inline(always)]
 pub fn retry_blocking<T, E: Failure>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
 ) -> Result<T, RetryError<E>> {
-    block::<ByFailure, _, _, _>(options, operation, |_| None)
+    run_blocking::<ByFailure, _, _, _>(options, operation, |_| None)
 }
 
 /// The blocking twin of [`retry_if`].
@@ -83,13 +81,13 @@ pub fn retry_blocking<T, E: Failure>(
 /// # Errors
 ///
 /// Says why the call gave up, with its last error.
-#[inline]
+#[inline(always)]
 pub fn retry_if_blocking<T, E: Debug, R: Into<FailureClass>>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
     classify: impl FnMut(&E) -> R,
 ) -> Result<T, RetryError<E>> {
-    block::<ByDebug, _, _, _>(options, operation, filter(classify))
+    run_blocking::<ByDebug, _, _, _>(options, operation, filter(classify))
 }
 
 /// The blocking twin of [`retry_while`].
@@ -97,13 +95,13 @@ pub fn retry_if_blocking<T, E: Debug, R: Into<FailureClass>>(
 /// # Errors
 ///
 /// Says why the call gave up, with its last error.
-#[inline]
+#[inline(always)]
 pub fn retry_while_blocking<T, E: Failure>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
     not_ready: impl FnMut(&T) -> bool,
 ) -> Result<T, RetryError<E>> {
-    block::<ByFailure, _, _, _>(options, operation, poll_while(not_ready))
+    run_blocking::<ByFailure, _, _, _>(options, operation, poll_while(not_ready))
 }
 
 fn filter<T, E, R: Into<FailureClass>>(
@@ -124,7 +122,7 @@ fn poll_while<T, E>(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn run<I, T, E, F, Fut, A>(
     options: &RetryOptions,
     mut operation: F,
@@ -137,42 +135,39 @@ where
     A: FnMut(Question<'_, T, E>) -> Answer,
 {
     let start = move |attempt| BoxedCut::new(attempt).around(operation());
-    let closure = Closure::<_, _, _, (I, T, E, F)>::new(options.clone(), start, answer);
-    Retry::new(Driver::<_, _, Option<E>>::new(closure)).detailed()
+    let closure = Closure::<_, _, (I, T, E, F)>::new(start, answer);
+    Retry::new(Driver::<_, _, Option<E>, _>::new(closure, options.clone())).detailed()
 }
 
-#[inline]
-fn block<I: Inspect<E>, T, E, F: FnMut() -> Result<T, E>>(
+#[inline(always)]
+fn run_blocking<I: Inspect<E>, T, E, F: FnMut() -> Result<T, E>>(
     options: &RetryOptions,
     mut operation: F,
     answer: impl FnMut(Question<'_, T, E>) -> Answer,
 ) -> Result<T, RetryError<E>> {
     let start = move |_| (Some(operation()), ());
-    run_blocking_detailed(&mut Closure::<_, _, _, (I, T, E, F)>::new(
-        options, start, answer,
-    ))
+    let closure = Closure::<_, _, (I, T, E, F)>::new(start, answer);
+    block::<Whole, _, _>(closure, Some(options))
 }
 
-struct Closure<O, S, A, Types> {
-    options: O,
+/// The closure that starts an attempt and the one that answers questions, until the call ends.
+struct Closure<S, A, Types> {
     code: Option<(S, A)>,
     types: PhantomData<fn() -> Types>,
 }
 
-impl<O, S, A, Types> Closure<O, S, A, Types> {
-    #[inline]
-    fn new(options: O, start: S, answer: A) -> Self {
+impl<S, A, Types> Closure<S, A, Types> {
+    #[inline(always)]
+    fn new(start: S, answer: A) -> Self {
         Self {
-            options,
             code: Some((start, answer)),
             types: PhantomData,
         }
     }
 }
 
-impl<O, S, A, I, T, E, Named, Started> Operation for Closure<O, S, A, (I, T, E, Named)>
+impl<S, A, I, T, E, Named, Started> Operation for Closure<S, A, (I, T, E, Named)>
 where
-    O: std::borrow::Borrow<RetryOptions>,
     S: FnMut(Attempt) -> Started,
     A: FnMut(Question<'_, T, E>) -> Answer,
     I: Inspect<E>,
@@ -183,36 +178,24 @@ where
     type Started = Started;
     type Finished = (Option<Result<T, E>>, ());
 
-    #[inline]
-    fn annotation(&self) -> &'static Annotation {
-        &Annotation::NONE
-    }
+    const NAME: Option<fn() -> &'static str> = Some(path_of::<Named>);
 
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        Some(self.options.borrow())
-    }
-
-    fn function(&self) -> &'static str {
-        path_of::<Named>()
-    }
-
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, attempt: Attempt) -> Started {
         (self.code.as_mut().expect("polled after completion").0)(attempt)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, (result, ()): Self::Finished) -> Option<Result<T, E>> {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     fn ask(&mut self, question: Question<'_, T, E>) -> Answer {
         (self.code.as_mut()?.1)(question)
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self) {
         self.code = None;
     }

@@ -1,65 +1,36 @@
-//! The steps of a call that the async and blocking drivers share: begin, accept, recover.
+//! How a call begins, and how an attempt is judged. Every call takes these steps, so they are
+//! inlined, and a constant annotation folds most of them away.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::attempt::{Clock, after};
-use super::progress::{Filter, Next, Progress, Site, classify};
+use super::operation::Ask;
+use super::site::Site;
 use super::{Attempt, Operation, Question};
 use crate::failure::Inspect;
 use crate::observe::report_give_up;
-use crate::policy::{Layers, Timeouts};
-use crate::{FailureClass, InvalidOptions, RetryError, RetryOptions, StopReason};
+use crate::options::Start;
+use crate::policy::Layers;
+use crate::{FailureClass, InvalidOptions, RetryError, StopReason};
 
-pub(super) type Ending<O> = Result<<O as Operation>::Ok, RetryError<<O as Operation>::Error>>;
-
-/// A slot for the last error. `()` keeps nothing, so a non-`Send` error leaves the call `Send`.
-pub trait Keep<E>: Default {
-    fn put(&mut self, error: E);
-    fn take(&mut self) -> Option<E>;
-}
-
-impl<E> Keep<E> for Option<E> {
-    fn put(&mut self, error: E) {
-        *self = Some(error);
-    }
-
-    fn take(&mut self) -> Option<E> {
-        Option::take(self)
-    }
-}
-
-impl<E> Keep<E> for () {
-    fn put(&mut self, _: E) {}
-
-    fn take(&mut self) -> Option<E> {
-        None
-    }
-}
-
-/// Validates the options and, if a limit needs it, notes the time in `started`.
-#[inline]
-pub(super) fn begin<O: Operation>(
-    operation: &O,
-    overrides: Option<&RetryOptions>,
-    timeouts: Timeouts,
-    clock: Clock,
-    started: &mut Option<Instant>,
-) -> Result<Attempt, InvalidOptions> {
-    let start = operation.layers(overrides).check(O::abilities(timeouts))?;
+/// The first attempt. If a limit needs the time, it is noted in `started`.
+#[inline(always)]
+pub(super) fn begin(start: Start, clock: Clock, started: &mut Option<Instant>) -> Attempt {
     let mut deadline = None;
     if start.timed {
         let now = *started.insert(clock.now());
-        deadline = start.timeout.map(|timeout| after(now, timeout));
+        if let Some(timeout) = start.timeout {
+            deadline = Some(after(now, timeout));
+        }
     }
-    Ok(Attempt::new(1, deadline, clock))
+    Attempt::new(1, deadline, clock)
 }
 
 #[cold]
-pub(super) fn refuse<O: Operation>(operation: &O, invalid: InvalidOptions) -> RetryError<O::Error> {
+pub(super) fn refuse<E, I: Inspect<E>>(site: &Site<'_>, invalid: InvalidOptions) -> RetryError<E> {
     let reason = StopReason::InvalidOptions;
-    report_give_up(operation.function(), 0, reason.as_str(), reason);
-    RetryError::aborted(invalid.into(), None, O::Inspect::AS_ERROR)
+    report_give_up(site.function(), 0, reason.as_str(), reason);
+    RetryError::aborted(invalid.into(), None, I::AS_ERROR)
 }
 
 /// An attempt that did not succeed.
@@ -69,119 +40,81 @@ pub(super) enum Setback<T, E> {
     Cut,
 }
 
+impl<T, E> Setback<T, E> {
+    pub(super) fn error(&self) -> Option<&E> {
+        match self {
+            Self::Error(error) => Some(error),
+            Self::NotReady(..) | Self::Cut => None,
+        }
+    }
+
+    pub(super) fn failure_type<I: Inspect<E>>(&self) -> &str {
+        match self {
+            Self::Error(error) => I::view(error)
+                .failure()
+                .map_or("Error", |it| it.failure_type()),
+            Self::NotReady(..) => "NotReady",
+            Self::Cut => "TimedOut",
+        }
+    }
+}
+
 /// The attempt's value, if it is a success.
-#[inline]
+#[inline(always)]
 pub(super) fn accept<O: Operation>(
     operation: &mut O,
-    overrides: Option<&RetryOptions>,
+    layers: Layers<'_>,
     finished: O::Finished,
 ) -> Result<O::Ok, Setback<O::Ok, O::Error>> {
-    let result = operation.finish(finished).ok_or(Setback::Cut)?;
-    let value = result.map_err(Setback::Error)?;
+    let value = match operation.finish(finished) {
+        Some(Ok(value)) => value,
+        Some(Err(error)) => return Err(Setback::Error(error)),
+        None => return Err(Setback::Cut),
+    };
     if let Some(class) = operation.ask(Question::Ok(&value)) {
         return Err(Setback::NotReady(value, class));
     }
-    if let Some(budget) = operation.layers(overrides).budget() {
+    if let Some(budget) = layers.budget() {
         budget.record_success();
     }
     Ok(value)
 }
 
-/// The error of a plain call, which has the function's own type.
-#[cold]
-pub(super) fn own_error<O: Operation>(operation: &mut O, error: RetryError<O::Error>) -> O::Error {
-    error.into_own().unwrap_or_else(|aborted| {
-        let mut slot = None;
-        operation.ask(Question::Aborted(aborted, &mut slot));
-        slot.expect("the attribute demands a conversion wherever a plain call can be aborted")
-    })
+/// The form in which a call returns its error.
+pub(crate) trait Report<E> {
+    type Error;
+    /// Whether such a call can have `.with_options`.
+    const OVERRIDES: bool;
+
+    fn report<T>(error: RetryError<E>, ask: Ask<'_, T, E>) -> Self::Error;
 }
 
-/// What a call remembers between attempts.
-#[derive(Default)]
-pub(super) struct History<K> {
-    pub(super) progress: Progress,
-    last_error: K,
-}
+/// As the function's own error type.
+pub(crate) struct Plain;
 
-impl<K> History<K> {
-    /// Ends the call, or gives the wait before the next attempt.
-    pub(super) fn recover<O: Operation>(
-        &mut self,
-        operation: &mut O,
-        overrides: Option<&RetryOptions>,
-        elapsed: Duration,
-        setback: Setback<O::Ok, O::Error>,
-    ) -> ControlFlow<Ending<O>, Duration>
-    where
-        K: Keep<O::Error>,
-    {
-        // The user's filters borrow the operation mutably, so its options cannot be borrowed too.
-        let options = operation.options().cloned();
-        let site = Site {
-            layers: Layers {
-                annotation: operation.annotation(),
-                options: options.as_ref(),
-                overrides,
-            },
-            function: operation.function(),
-            can_repeat: operation.can_repeat(),
-        };
-        let (error, view);
-        let class = match &setback {
-            Setback::Error(failed) => {
-                error = Some(failed);
-                let seen = O::Inspect::view(failed);
-                let class = classify(&seen, site.layers, &mut |filter| {
-                    operation.ask(filter.about(failed))
-                });
-                view = Some(seen);
-                class
-            }
-            Setback::NotReady(_, class) => {
-                (error, view) = (None, None);
-                *class
-            }
-            Setback::Cut => {
-                (error, view) = (None, None);
-                FailureClass::TimedOut
-            }
-        };
+impl<E> Report<E> for Plain {
+    type Error = E;
+    const OVERRIDES: bool = false;
 
-        let as_error = O::Inspect::AS_ERROR;
-        match self.progress.decide(&site, elapsed, class, view.as_ref()) {
-            Next::Retry { event, keep_error } => {
-                let wait = event.wait;
-                operation.ask(Question::Retrying(&event.with_error(error)));
-                if keep_error && let Setback::Error(error) = setback {
-                    self.last_error.put(error);
-                }
-                ControlFlow::Continue(wait)
-            }
-            Next::Stop(reason) => ControlFlow::Break(match setback {
-                Setback::NotReady(value, _) => Ok(value),
-                Setback::Error(error) => {
-                    let attempts = self.progress.failures;
-                    Err(RetryError::failed(reason, attempts, error, as_error))
-                }
-                Setback::Cut => {
-                    let aborted = self.progress.timed_out();
-                    Err(RetryError::aborted(
-                        aborted,
-                        self.last_error.take(),
-                        as_error,
-                    ))
-                }
-            }),
-        }
+    #[cold]
+    fn report<T>(error: RetryError<E>, ask: Ask<'_, T, E>) -> E {
+        error.into_own().unwrap_or_else(|aborted| {
+            let mut slot = None;
+            ask(Question::Aborted(aborted, &mut slot));
+            slot.expect("the attribute demands a conversion wherever a plain call can be aborted")
+        })
     }
 }
 
-impl Filter {
-    pub(super) fn about<T, E>(self, error: &E) -> Question<'_, T, E> {
-        match self {
-            Self::Pattern(position) => Question::Listed(position, error),
-            Self::Last => Question::Filter(error),
-        }
+/// As a [`RetryError`].
+pub(crate) struct Whole;
+
+impl<E> Report<E> for Whole {
+    type Error = RetryError<E>;
+    const OVERRIDES: bool = true;
+
+    #[inline]
+    fn report<T>(error: RetryError<E>, _: Ask<'_, T, E>) -> RetryError<E> {
+        error
     }
 }

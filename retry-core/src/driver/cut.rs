@@ -10,6 +10,7 @@ use std::time::Instant;
 use pin_project_lite::pin_project;
 
 use super::Attempt;
+use super::cold::Cold;
 use super::timer::Timer;
 
 /// A deadline for a function whose annotation has a timeout. The timer is part of the future.
@@ -17,14 +18,14 @@ pub struct InlineCut(Option<Instant>);
 
 impl InlineCut {
     /// Takes the attempt's deadline, if it has one.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn new(attempt: Attempt) -> Self {
         Self(attempt.cut_at())
     }
 
     /// Puts `body` under the deadline.
-    #[inline]
+    #[inline(always)]
     pub fn around<F>(self, body: F) -> Limited<F, Alarm> {
         let alarm = Alarm {
             timer: Timer::default(),
@@ -35,22 +36,23 @@ impl InlineCut {
 }
 
 /// A deadline that only run-time options can set. Without one it is a null pointer.
-pub struct BoxedCut(Option<Pin<Box<Alarm>>>);
+pub struct BoxedCut(Cold<Alarm>);
 
 impl BoxedCut {
     /// Takes the attempt's deadline, if it has one.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn new(attempt: Attempt) -> Self {
-        Self(attempt.cut_at().map(Self::allocate))
+        Self(Cold(attempt.cut_at().map(Self::allocate)))
     }
 
+    #[cold]
     fn allocate(deadline: Instant) -> Pin<Box<Alarm>> {
         Box::pin(InlineCut(Some(deadline)).around(()).alarm)
     }
 
     /// Puts `body` under the deadline.
-    #[inline]
+    #[inline(always)]
     pub fn around<F>(self, body: F) -> Limited<F, Self> {
         Limited { body, alarm: self }
     }
@@ -76,24 +78,34 @@ pub trait Ring {
 }
 
 impl Ring for Alarm {
+    #[inline(always)]
     fn has_rung(self: Pin<&mut Self>, cx: &mut Context<'_>) -> bool {
         let mut this = self.project();
         match *this.state {
             State::Never => return false,
             State::Due(deadline) => {
-                this.timer.as_mut().arm(deadline);
+                this.timer.as_mut().set_deadline(deadline);
                 *this.state = State::Armed;
             }
             State::Armed => {}
         }
-        this.timer.poll(cx).is_ready()
+        this.timer.poll_regardless(cx).is_ready()
+    }
+}
+
+impl Alarm {
+    /// Keeps the timer's code out of functions that seldom have a timeout.
+    #[cold]
+    #[inline(never)]
+    fn has_rung_rarely(self: Pin<&mut Self>, cx: &mut Context<'_>) -> bool {
+        self.has_rung(cx)
     }
 }
 
 impl Ring for BoxedCut {
-    #[inline]
+    #[inline(always)]
     fn has_rung(self: Pin<&mut Self>, cx: &mut Context<'_>) -> bool {
-        (self.get_mut().0.as_mut()).is_some_and(|alarm| alarm.as_mut().has_rung(cx))
+        (self.get_mut().0.0.as_mut()).is_some_and(|alarm| alarm.as_mut().has_rung_rarely(cx))
     }
 }
 
@@ -110,7 +122,7 @@ pin_project! {
 impl<F: Future, A: Ring> Future for Limited<F, A> {
     type Output = (Option<F::Output>, ());
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
         match this.body.poll(cx) {

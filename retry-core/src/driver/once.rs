@@ -6,9 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::attempt::{Clock, after};
-use super::course::Keep;
-use super::progress::Filter;
-use super::{Attempt, Call, Driver, Operation, Retry};
+use super::{Attempt, Call, Driver, Keep, Operation, OptionsSlot, Question, Retry};
 use crate::failure::Inspect;
 use crate::policy::Timeouts;
 use crate::{FailureClass, ListedPattern};
@@ -49,11 +47,12 @@ impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     }
 }
 
-impl<O, F, K> Driver<O, F, K>
+impl<O, F, K, S> Driver<O, F, K, S>
 where
     O: Operation<Started = F>,
     F: Future<Output = O::Finished>,
     K: Keep<O::Error>,
+    S: OptionsSlot,
 {
     pub(super) fn drive_once(
         self: Pin<&mut Self>,
@@ -73,16 +72,16 @@ where
 
 fn describe<O: Operation>(operation: &mut O, error: O::Error) -> AttemptError<O::Error> {
     let view = O::Inspect::view(&error);
-    let abilities = O::abilities(Timeouts::Applied);
+    let abilities = O::Inspect::abilities(Timeouts::Applied);
     let entries = operation.annotation().entries.iter().enumerate();
     let nameless = entries.filter_map(|(position, &entry)| {
         let pattern = ListedPattern::new(entry, abilities)?;
-        (pattern.failure_type().is_none()).then_some(Filter::Pattern(position))
+        (pattern.failure_type().is_none()).then_some(Question::Listed(position, &error))
     });
     let mut class = view.class();
     if !class.is_final() {
-        let mut filters = nameless.chain([Filter::Last]);
-        class = (filters.find_map(|filter| operation.ask(filter.about(&error)))).unwrap_or(class);
+        let mut filters = nameless.chain([Question::Filter(&error)]);
+        class = (filters.find_map(|question| operation.ask(question))).unwrap_or(class);
     }
     let failure = view.failure();
     let causes = std::iter::successors(view.error().and_then(|it| it.source()), |it| it.source());

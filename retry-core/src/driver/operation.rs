@@ -3,8 +3,7 @@
 use super::Attempt;
 use crate::annotation::Annotation;
 use crate::failure::Inspect;
-use crate::policy::{Abilities, Layers, Timeouts};
-use crate::{Aborted, FailureClass, RetryEvent, RetryOptions};
+use crate::{Aborted, FailureClass, RetryEvent};
 
 /// An annotated function's call, a closure or a request: something that can be attempted.
 pub trait Operation {
@@ -15,12 +14,13 @@ pub trait Operation {
     type Started;
     type Finished;
 
-    fn annotation(&self) -> &'static Annotation;
+    /// The name in events and metrics, for code that has no annotation to give one.
+    const NAME: Option<fn() -> &'static str> = None;
 
-    fn options(&self) -> Option<&RetryOptions>;
-
-    /// The name in events and metrics.
-    fn function(&self) -> &'static str;
+    #[inline(always)]
+    fn annotation(&self) -> &'static Annotation {
+        &Annotation::NONE
+    }
 
     fn start(&mut self, attempt: Attempt) -> Self::Started;
 
@@ -30,28 +30,13 @@ pub trait Operation {
     fn ask(&mut self, question: Question<'_, Self::Ok, Self::Error>) -> Answer;
 
     /// Whether another attempt can be started.
-    #[inline]
+    #[inline(always)]
     fn can_repeat(&self) -> bool {
         true
     }
 
     /// Drops the arguments when the call ends, as an `async fn` does.
     fn release(&mut self);
-
-    #[inline]
-    fn layers<'a>(&'a self, overrides: Option<&'a RetryOptions>) -> Layers<'a> {
-        Layers {
-            annotation: self.annotation(),
-            options: self.options(),
-            overrides,
-        }
-    }
-
-    #[inline]
-    #[must_use]
-    fn abilities(timeouts: Timeouts) -> Abilities {
-        Self::Inspect::abilities(timeouts)
-    }
 }
 
 /// What a driver asks of the user's own code. One closure answers all of them, which keeps the
@@ -71,3 +56,7 @@ pub enum Question<'a, T, E> {
 
 /// A class for the attempt, or `None` for no opinion.
 pub type Answer = Option<FailureClass>;
+
+/// [`Operation::ask`] with the operation's type erased, so that functions with the same result
+/// type share their code for failures.
+pub(crate) type Ask<'a, T, E> = &'a mut dyn FnMut(Question<'_, T, E>) -> Answer;

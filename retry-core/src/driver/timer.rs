@@ -1,10 +1,12 @@
 //! A tokio timer that is made when first needed and then reused.
 
-use std::pin::Pin;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::task::{Context, Poll};
 use std::time::Instant;
 
 use pin_project_lite::pin_project;
+use tokio::task::coop::{has_budget_remaining, unconstrained};
 use tokio::time::{Sleep, sleep_until};
 
 pin_project! {
@@ -16,30 +18,39 @@ pin_project! {
 }
 
 impl Timer {
-    /// Registers the deadline with the runtime.
-    #[inline]
-    pub(super) fn arm(self: Pin<&mut Self>, deadline: Instant) {
+    #[inline(always)]
+    pub(super) fn set_deadline(self: Pin<&mut Self>, deadline: Instant) {
         let mut sleep = self.project().sleep;
-        if sleep.is_none() {
-            sleep.set(Some(sleep_until(deadline.into())));
-        }
-        if let Some(sleep) = sleep.as_pin_mut() {
-            sleep.reset(deadline.into());
+        match sleep.as_mut().as_pin_mut() {
+            Some(sleep) => sleep.reset(deadline.into()),
+            None => sleep.set(Some(sleep_until(deadline.into()))),
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_elapsed(&self) -> bool {
+        self.sleep.as_ref().is_some_and(Sleep::is_elapsed)
+    }
+
     /// Ready once the deadline has passed, or at once if none was ever set.
-    #[inline]
+    #[inline(always)]
     pub(super) fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        let Some(mut sleep) = self.project().sleep.as_pin_mut() else {
-            return Poll::Ready(());
-        };
-        // `Sleep` stays pending while the task's cooperative budget is spent, and a busy attempt
-        // spends it on every poll.
-        if sleep.as_mut().poll(cx).is_ready() || sleep.is_elapsed() {
-            Poll::Ready(())
+        (self.project().sleep.as_pin_mut()).map_or(Poll::Ready(()), |sleep| sleep.poll(cx))
+    }
+
+    /// As `poll`, even when the task's cooperative budget is spent, which a busy attempt does on
+    /// every poll.
+    #[inline(always)]
+    pub(super) fn poll_regardless(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        if has_budget_remaining() {
+            self.poll(cx)
         } else {
-            Poll::Pending
+            self.poll_unconstrained(cx)
         }
+    }
+
+    #[cold]
+    fn poll_unconstrained(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        pin!(unconstrained(poll_fn(|cx| self.as_mut().poll(cx)))).poll(cx)
     }
 }

@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 
 use super::Probe;
-use crate::RetryOptions;
 use crate::annotation::Annotation;
-use crate::driver::{Answer, Attempt, Driver, Keep, Operation, Outcome, Question, Retry};
+use crate::driver::{
+    Answer, Attempt, Driver, Keep, Operation, OptionsSlot, Outcome, Plain, Question, Retry, block,
+};
 use crate::failure::Inspect;
 
 /// The two halves of a function's `Result`, which the macro cannot name behind an alias.
@@ -22,7 +23,7 @@ impl<T, E> Copy for Returns<T, E> {}
 /// Where a bound would leave the types unknown and so cause more errors, a failed lookup of this
 /// function causes only one.
 pub trait ReturnsResult: Outcome {
-    #[inline]
+    #[inline(always)]
     fn __returns() -> Returns<Self::Ok, Self::Error> {
         Returns(PhantomData)
     }
@@ -31,7 +32,7 @@ pub trait ReturnsResult: Outcome {
 impl<R: Outcome> ReturnsResult for R {}
 
 impl<T, E> Returns<T, E> {
-    #[inline]
+    #[inline(always)]
     pub fn error(self) -> Probe<E> {
         Probe::NEW
     }
@@ -42,146 +43,163 @@ impl<T, E> Returns<T, E> {
     }
 
     /// Runs a blocking body, in which `?` and `return` end one attempt.
-    #[inline]
+    #[inline(always)]
     pub fn run(self, body: impl FnOnce() -> Result<T, E>) -> Option<Result<T, E>> {
         Some(body())
     }
 
     /// Types the closure that starts an attempt. `lent` holds what the attempt borrows mutably.
-    #[inline]
-    pub fn body<L, S, Started>(self, lent: L, start: S) -> Body<T, E, L, S>
+    #[inline(always)]
+    pub fn body<L: Lender, S, Started>(self, lent: L, start: S) -> Body<T, E, L, S>
     where
-        S: FnMut(Attempt, L) -> Started,
+        S: FnMut(Attempt, L::Lent) -> Started,
     {
         Body {
-            lent: Some(lent),
+            lent,
             start,
             returns: PhantomData,
         }
     }
 }
 
+/// Holds the arguments that each attempt takes and hands back: `()` for none, or an `Option`.
+pub trait Lender {
+    type Lent;
+
+    fn lend(&mut self) -> Option<Self::Lent>;
+    fn take_back(&mut self, lent: Self::Lent);
+    fn get(&self) -> Option<&Self::Lent>;
+}
+
+impl Lender for () {
+    type Lent = ();
+
+    #[inline(always)]
+    fn lend(&mut self) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    fn take_back(&mut self, (): ()) {}
+
+    #[inline(always)]
+    fn get(&self) -> Option<&()> {
+        Some(self)
+    }
+}
+
+impl<L> Lender for Option<L> {
+    type Lent = L;
+
+    #[inline(always)]
+    fn lend(&mut self) -> Option<L> {
+        self.take()
+    }
+
+    #[inline(always)]
+    fn take_back(&mut self, lent: L) {
+        *self = Some(lent);
+    }
+
+    #[inline(always)]
+    fn get(&self) -> Option<&L> {
+        self.as_ref()
+    }
+}
+
 pub struct Body<T, E, L, S> {
-    /// Absent while an attempt has it.
-    lent: Option<L>,
+    lent: L,
     start: S,
     returns: PhantomData<Returns<T, E>>,
 }
 
-impl<T, E, L, S> Body<T, E, L, S> {
-    /// Adds the annotation, the run-time options and the closure that holds the other keys' code.
-    #[inline]
-    pub fn with<I, N, O, A>(
-        self,
-        _inspect: I,
-        annotation: N,
-        options: O,
-        answer: A,
-    ) -> Function<Self, I, N, O, A>
+impl<T, E, L: Lender, S> Body<T, E, L, S> {
+    /// Adds the annotation, and the closure that holds the code in its keys.
+    #[inline(always)]
+    pub fn with<I, N, A>(self, _inspect: I, annotation: N, answer: A) -> Function<Self, I, N, A>
     where
         N: Fn() -> &'static Annotation,
-        A: FnMut(Question<'_, T, E>, &L) -> Answer,
+        A: FnMut(Question<'_, T, E>, &L::Lent) -> Answer,
     {
         Function {
             code: Some((self, answer)),
             annotation,
-            options,
             inspect: PhantomData,
         }
     }
 }
 
-pub struct Function<B, I, N, O, A> {
+pub struct Function<B, I, N, A> {
     code: Option<(B, A)>,
     annotation: N,
-    options: O,
     inspect: PhantomData<I>,
 }
 
-impl<T, E, L, S, I, N, O, A> Function<Body<T, E, L, S>, I, N, O, A> {
-    #[inline]
-    pub fn future<F, K>(self, _kept: PhantomData<K>) -> Retry<Driver<Self, F, K>>
+impl<T, E, L, S, I, N, A> Function<Body<T, E, L, S>, I, N, A> {
+    #[inline(always)]
+    pub fn future<F, K, O>(self, options: O, _kept: PhantomData<K>) -> Retry<Driver<Self, F, K, O>>
     where
         Self: Operation<Started = F, Error = E>,
         F: Future<Output = <Self as Operation>::Finished>,
         K: Keep<E>,
+        O: OptionsSlot,
     {
-        Retry::new(Driver::new(self))
+        Retry::new(Driver::new(self, options))
+    }
+
+    #[inline(always)]
+    pub fn block<F>(self, options: &impl OptionsSlot) -> Result<T, E>
+    where
+        Self: Operation<Ok = T, Error = E, Started = F, Finished = F>,
+    {
+        block::<Plain, _, _>(self, options.get())
     }
 }
 
-/// Where a call holds its run-time options. Without `options = …` it takes no room.
-pub trait OptionsSlot {
-    fn get(&self) -> Option<&RetryOptions>;
-}
-
-impl OptionsSlot for () {
-    #[inline]
-    fn get(&self) -> Option<&RetryOptions> {
-        None
-    }
-}
-
-impl<O: std::borrow::Borrow<RetryOptions>> OptionsSlot for Option<O> {
-    #[inline]
-    fn get(&self) -> Option<&RetryOptions> {
-        self.as_ref().map(O::borrow)
-    }
-}
-
-impl<T, E, L, S, I, N, O, A, Started> Operation for Function<Body<T, E, L, S>, I, N, O, A>
+impl<T, E, L, S, I, N, A, Started> Operation for Function<Body<T, E, L, S>, I, N, A>
 where
-    S: FnMut(Attempt, L) -> Started,
+    L: Lender,
+    S: FnMut(Attempt, L::Lent) -> Started,
     I: Inspect<E>,
     N: Fn() -> &'static Annotation,
-    O: OptionsSlot,
-    A: FnMut(Question<'_, T, E>, &L) -> Answer,
+    A: FnMut(Question<'_, T, E>, &L::Lent) -> Answer,
 {
     type Ok = T;
     type Error = E;
     type Inspect = I;
     type Started = Started;
-    type Finished = (Option<Result<T, E>>, L);
+    type Finished = (Option<Result<T, E>>, L::Lent);
 
-    #[inline]
+    #[inline(always)]
     fn annotation(&self) -> &'static Annotation {
         (self.annotation)()
     }
 
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        self.options.get()
-    }
-
-    fn function(&self) -> &'static str {
-        self.annotation().function
-    }
-
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, attempt: Attempt) -> Started {
         if let Some((body, _)) = &mut self.code
-            && let Some(lent) = body.lent.take()
+            && let Some(lent) = body.lent.lend()
         {
             return (body.start)(attempt, lent);
         }
         panic!("polled after completion")
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, (result, lent): Self::Finished) -> Option<Result<T, E>> {
         if let Some((body, _)) = &mut self.code {
-            body.lent = Some(lent);
+            body.lent.take_back(lent);
         }
         result
     }
 
-    #[inline]
+    #[inline(always)]
     fn ask(&mut self, question: Question<'_, T, E>) -> Answer {
         let (body, answer) = self.code.as_mut()?;
-        answer(question, body.lent.as_ref()?)
+        answer(question, body.lent.get()?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self) {
         self.code = None;
     }

@@ -35,7 +35,7 @@ pub use names::{KnownNames, Name};
 pub use patterns::{listed, suspect};
 
 pub use crate::annotation::{Annotation, Entry, blame};
-pub use crate::driver::{BoxedCut, InlineCut, Question, run_blocking};
+pub use crate::driver::{BoxedCut, InlineCut, Question};
 pub use crate::failure::{Registration, downcast};
 pub use crate::options::{Field, Fields};
 pub use crate::policy::{Abilities, Timeouts};

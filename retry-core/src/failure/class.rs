@@ -24,6 +24,7 @@ pub enum FailureClass {
 
 impl FailureClass {
     /// The class that a failure's own flags and hint give it.
+    #[inline]
     pub fn of(failure: &(impl Failure + ?Sized)) -> Self {
         if failure.is_cancelled() {
             Self::Cancelled
@@ -34,6 +35,7 @@ impl FailureClass {
         }
     }
 
+    #[inline]
     pub(crate) fn is_final(self) -> bool {
         matches!(self, Self::NonRetryable | Self::Cancelled)
     }

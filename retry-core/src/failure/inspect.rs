@@ -37,7 +37,7 @@ pub trait Inspect<E> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     #[must_use]
     fn abilities(timeouts: Timeouts) -> Abilities {
         Abilities {
@@ -47,6 +47,7 @@ pub trait Inspect<E> {
         }
     }
 
+    #[inline(always)]
     fn view(error: &E) -> View<'_> {
         let (failure, erased) = (Self::failure(error), Self::erased(error));
         View::new(
@@ -116,7 +117,7 @@ impl<E: Failure> Inspect<E> for ByFailure {
     by_failure!();
 
     fn text(error: &E) -> Option<Text<'_>> {
-        Some(Text::Name(error.failure_type()))
+        Some(Text::Name(error))
     }
 }
 

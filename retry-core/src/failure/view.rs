@@ -19,7 +19,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         failure: Option<&'a dyn Failure>,
         erased: Option<&'a (dyn Error + 'static)>,
@@ -58,8 +58,18 @@ impl<'a> View<'a> {
     }
 
     /// The class by flags alone. No wrapper makes a cancellation or invalid options retryable.
+    #[inline(always)]
     pub(crate) fn class(&self) -> FailureClass {
-        let mut class = (self.failure()).map_or(FailureClass::Retryable, FailureClass::of);
+        let own = self.own.map(FailureClass::of);
+        match self.causes {
+            None => own.unwrap_or(FailureClass::Retryable),
+            Some(_) => self.class_with_causes(own),
+        }
+    }
+
+    fn class_with_causes(&self, own: Option<FailureClass>) -> FailureClass {
+        let first = own.or_else(|| self.failure().map(FailureClass::of));
+        let mut class = first.unwrap_or(FailureClass::Retryable);
         for cause in chain(self.causes) {
             let inner = gave_up(cause).map(FailureClass::of);
             if downcast::<Cancelled>(cause).is_some() || inner == Some(FailureClass::Cancelled) {
@@ -84,7 +94,7 @@ impl<'a> View<'a> {
 pub enum Text<'a> {
     Display(&'a dyn Display),
     Debug(&'a dyn Debug),
-    Name(&'a str),
+    Name(&'a dyn Failure),
 }
 
 impl Display for Text<'_> {
@@ -92,7 +102,7 @@ impl Display for Text<'_> {
         match self {
             Self::Display(value) => value.fmt(f),
             Self::Debug(value) => value.fmt(f),
-            Self::Name(name) => f.write_str(name),
+            Self::Name(failure) => f.write_str(failure.failure_type()),
         }
     }
 }

@@ -50,7 +50,7 @@ impl<'a, E: ?Sized> RetryEvent<'a, E> {
         self.error
     }
 
-    pub(crate) fn with_error<T>(&self, error: Option<&'a T>) -> RetryEvent<'a, T> {
+    pub(crate) fn with_error<T: ?Sized>(&self, error: Option<&'a T>) -> RetryEvent<'a, T> {
         RetryEvent {
             function: self.function,
             attempt: self.attempt,

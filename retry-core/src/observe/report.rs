@@ -2,7 +2,8 @@
 
 #![cfg_attr(not(feature = "tracing"), allow(unused_variables))]
 
-use super::RetryEvent;
+use std::time::Duration;
+
 use crate::StopReason;
 
 /// Names code that has no annotation: a closure by the function it is in, a service by its type.
@@ -14,22 +15,28 @@ pub(crate) fn path_of<T>() -> &'static str {
     name[..end].trim_end_matches("::")
 }
 
-#[inline]
-pub(crate) fn report_retry(event: &RetryEvent<'_>) {
+/// The names are worked out only if something listens.
+#[inline(always)]
+pub(crate) fn report_retry<'a>(
+    function: impl Fn() -> &'static str,
+    attempt: u32,
+    wait: Duration,
+    failure_type: impl Fn() -> &'a str,
+) {
     #[cfg(feature = "tracing")]
     tracing::info!(
         target: "method_retry",
-        function = event.function,
-        attempt = event.attempt,
-        wait = ?event.wait,
-        failure_type = event.failure_type,
+        function = function(),
+        attempt,
+        ?wait,
+        failure_type = failure_type(),
         "retrying",
     );
     #[cfg(feature = "metrics")]
     metrics::counter!(
         "method_retry_retries_total",
-        "function" => event.function,
-        "failure_type" => event.failure_type.to_owned(),
+        "function" => function(),
+        "failure_type" => failure_type().to_owned(),
     )
     .increment(1);
 }

@@ -33,9 +33,9 @@ macro_rules! fields {
             pub const UNSET: Self = Self { $($name: None,)* };
 
             /// Field by field, `above` wins where it is set.
-            #[inline]
+            #[inline(always)]
             pub(crate) fn merge(&self, above: &Self) -> Self {
-                Self { $($name: above.$name.or(self.$name),)* }
+                Self { $($name: if above.$name.is_some() { above.$name } else { self.$name },)* }
             }
 
             pub(crate) const fn is_set(&self, field: Field) -> bool {
@@ -73,14 +73,17 @@ fields! {
 }
 
 impl Fields {
+    #[inline(always)]
     pub(crate) fn initial_interval(&self) -> Duration {
         self.initial_interval.unwrap_or_default()
     }
 
+    #[inline(always)]
     pub(crate) fn backoff_coefficient(&self) -> f64 {
         self.backoff_coefficient.unwrap_or(2.0)
     }
 
+    #[inline(always)]
     pub(crate) fn maximum_interval(&self) -> Duration {
         self.maximum_interval
             .unwrap_or_else(|| self.initial_interval().saturating_mul(100))
@@ -90,10 +93,12 @@ impl Fields {
         self.attempt_timeout_multiplier.unwrap_or(1.0)
     }
 
+    #[inline(always)]
     pub(crate) fn jitter(&self) -> Jitter {
         self.jitter.unwrap_or_default()
     }
 
+    #[inline(always)]
     pub(crate) fn maximum_retry_after(&self) -> Duration {
         self.maximum_retry_after
             .unwrap_or(Duration::from_secs(3600))

@@ -11,6 +11,8 @@ pub(crate) struct Summary {
     pub(crate) empty: bool,
     /// The layer is a valid policy by itself.
     pub(crate) valid: bool,
+    /// The layer breaks no rule by itself, though it may be incomplete.
+    pub(crate) sound: bool,
     pub(crate) start: Start,
 }
 
@@ -27,11 +29,17 @@ impl Fields {
         Summary {
             empty: self.is_empty(),
             valid: self.fault().is_none(),
+            sound: self.partial_fault().is_none(),
             start: self.start(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(crate) const fn can_cut(&self) -> bool {
+        self.attempt_timeout.flatten().is_some() || self.total_timeout.flatten().is_some()
+    }
+
+    #[inline(always)]
     pub(crate) const fn start(&self) -> Start {
         let timeout = sooner(self.attempt_timeout.flatten(), self.total_timeout.flatten());
         Start {
@@ -42,6 +50,7 @@ impl Fields {
 }
 
 /// The tighter of two optional limits.
+#[inline(always)]
 pub(crate) const fn sooner(left: Option<Duration>, right: Option<Duration>) -> Option<Duration> {
     if right.is_none() || is_below(left, right) {
         left

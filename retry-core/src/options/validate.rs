@@ -25,8 +25,16 @@ macro_rules! refuse {
 
 impl Fields {
     /// Checks a complete merge.
-    #[inline]
     pub(crate) const fn fault(&self) -> Option<Fault> {
+        match self.partial_fault() {
+            None => self.joint_fault(),
+            fault => fault,
+        }
+    }
+
+    /// Checks the rules that a merge can break even if each of its layers is sound.
+    #[inline(always)]
+    pub(crate) const fn joint_fault(&self) -> Option<Fault> {
         refuse!(
             self.initial_interval.is_none(),
             InitialInterval,
@@ -41,21 +49,15 @@ impl Fields {
             "a zero `initial_interval` would spin for ever: \
              add `maximum_attempts`, `expiration` or `total_timeout`"
         );
-        self.partial_fault()
+        self.cap_fault()
     }
 
     /// Checks what can be known of one layer, whatever the others set.
-    #[inline]
     pub(crate) const fn partial_fault(&self) -> Option<Fault> {
         refuse!(
             is_bad_factor(self.backoff_coefficient),
             BackoffCoefficient,
             "`backoff_coefficient` must be finite and at least 1; 1 gives a constant wait"
-        );
-        refuse!(
-            is_below(self.maximum_interval, self.initial_interval),
-            MaximumInterval and InitialInterval,
-            "`maximum_interval` must not be below `initial_interval`: raise the cap"
         );
         refuse!(
             matches!(self.maximum_attempts, Some(Some(0))),
@@ -83,6 +85,16 @@ impl Fields {
             AttemptTimeoutMultiplier,
             "`attempt_timeout_multiplier` must be finite and at least 1; 1 gives a constant timeout"
         );
+        self.cap_fault()
+    }
+
+    #[inline(always)]
+    const fn cap_fault(&self) -> Option<Fault> {
+        refuse!(
+            is_below(self.maximum_interval, self.initial_interval),
+            MaximumInterval and InitialInterval,
+            "`maximum_interval` must not be below `initial_interval`: raise the cap"
+        );
         refuse!(
             is_below(self.maximum_attempt_timeout.flatten(), self.attempt_timeout.flatten()),
             MaximumAttemptTimeout and AttemptTimeout,
@@ -92,6 +104,7 @@ impl Fields {
     }
 }
 
+#[inline(always)]
 const fn is_zero(duration: Option<Duration>) -> bool {
     matches!(duration, Some(duration) if duration.is_zero())
 }
@@ -101,6 +114,8 @@ const fn is_bad_factor(factor: Option<f64>) -> bool {
 }
 
 /// `Duration`'s own comparison is not `const`.
+#[inline(always)]
 pub(super) const fn is_below(left: Option<Duration>, right: Option<Duration>) -> bool {
-    matches!((left, right), (Some(left), Some(right)) if left.checked_sub(right).is_none())
+    matches!((left, right), (Some(left), Some(right)) 
+        if left.as_secs() < right.as_secs() || left.as_secs() == right.as_secs() && left.subsec_nanos() < right.subsec_nanos())
 }

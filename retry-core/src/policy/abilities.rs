@@ -48,7 +48,7 @@ impl Abilities {
         timeouts: Timeouts::Applied,
     };
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn refusal(self, fields: &Fields, has_names: bool) -> Option<Refusal> {
         const NAMELESS: &str = "`do_not_retry` lists names, but this error type has none: \
              derive or implement `Failure` for it";

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::RetryPolicy;
 use super::growth::grow;
 use crate::options::{Fields, sooner};
-use crate::{FailureClass, StopReason};
+use crate::{FailureClass, Jitter, StopReason};
 
 /// What to do after a failed attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,40 +30,48 @@ impl RetryPolicy {
         failure: FailureClass,
         draw: f64,
     ) -> Decision {
-        self.fields().decide(attempt, elapsed, failure, draw)
+        self.fields().decide(attempt, elapsed, failure, || draw)
     }
 }
 
 impl Fields {
+    #[inline(always)]
     pub(crate) fn decide(
         &self,
         attempt: u32,
         elapsed: Duration,
         failure: FailureClass,
-        draw: f64,
+        draw: impl FnOnce() -> f64,
     ) -> Decision {
         let stop = |limit| Decision::Stop(failure.stop_reason(limit));
         let hint = match failure {
             FailureClass::Cancelled => return Decision::Stop(StopReason::Cancelled),
             FailureClass::NonRetryable => return Decision::Stop(StopReason::NonRetryable),
-            FailureClass::RetryAfter(hint) => hint,
-            FailureClass::Retryable | FailureClass::TimedOut => Duration::ZERO,
+            FailureClass::RetryAfter(hint) => Some(hint),
+            FailureClass::Retryable | FailureClass::TimedOut => None,
         };
         if (self.maximum_attempts.flatten()).is_some_and(|most| attempt >= most) {
             return stop(StopReason::MaximumAttempts);
         }
-        let wait = self.jitter().apply(self.backoff(attempt), draw).max(hint);
+        let mut wait = self.backoff(attempt);
+        if self.jitter() != Jitter::None {
+            wait = self.jitter().apply(wait, draw());
+        }
+        if let Some(hint) = hint {
+            wait = wait.max(hint);
+        }
         let time_limit = sooner(self.expiration.flatten(), self.total_timeout.flatten());
         if time_limit.is_some_and(|limit| elapsed.saturating_add(wait) >= limit) {
             return stop(StopReason::Expired);
         }
-        if hint > self.maximum_retry_after() {
+        if hint.is_some_and(|hint| hint > self.maximum_retry_after()) {
             return stop(StopReason::RetryAfterTooLong);
         }
         Decision::Wait(wait)
     }
 
     /// The wait after `attempt`, before jitter and hints.
+    #[inline(always)]
     pub(super) fn backoff(&self, attempt: u32) -> Duration {
         grow(
             self.initial_interval(),

@@ -1,7 +1,5 @@
 //! The layers of a running call, read in place so that a call allocates nothing to merge them.
 
-use std::borrow::Cow;
-
 use super::{Abilities, PolicyLayer, RetryPolicy};
 use crate::annotation::Annotation;
 use crate::options::{Fields, Start};
@@ -16,34 +14,69 @@ pub struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    /// Validates the merge. Where an earlier check settles it, this costs a branch or nothing.
-    #[inline]
-    pub(crate) fn check(self, abilities: Abilities) -> Result<Start, InvalidOptions> {
-        let own = &self.annotation.summary;
-        match (self.options, self.overrides) {
-            (None, None) if own.valid => return Ok(own.start),
-            (Some(options), None)
-                if self.annotation.has(Annotation::CHECKED_BY_STUB)
-                    && !(own.start.timed || options.summary().start.timed) =>
-            {
-                return Ok(own.start);
-            }
-            (Some(only), None) | (None, Some(only)) if own.empty && only.summary().valid => {
-                let values = only.values();
-                let has_names = !values.names.list.is_empty();
-                if abilities.refusal(&values.fields, has_names).is_none() {
-                    return Ok(only.summary().start);
-                }
-            }
-            _ => {}
+    #[inline(always)]
+    pub(crate) fn new(
+        annotation: &'static Annotation,
+        options: Option<&'a RetryOptions>,
+        overrides: Option<&'a RetryOptions>,
+    ) -> Self {
+        Self {
+            annotation,
+            options,
+            overrides,
         }
-        self.merge_and_check(abilities)
     }
 
-    fn merge_and_check(self, abilities: Abilities) -> Result<Start, InvalidOptions> {
-        let fields = self.merged_fields();
+    /// The limits on the first attempt, where the annotation alone gives them and the merge is
+    /// plainly valid. With no run-time options this is a constant.
+    #[inline(always)]
+    pub(crate) fn known_start(self, abilities: Abilities) -> Option<Start> {
+        let own = &self.annotation.summary;
+        let valid = match (self.options, self.overrides) {
+            (None, None) => own.valid,
+            (Some(only), None) | (None, Some(only)) => {
+                let (above, values) = (only.summary(), only.values());
+                if own.start.timed || above.start.timed {
+                    false
+                } else if self.overrides.is_none()
+                    && self.annotation.has(Annotation::CHECKED_BY_STUB)
+                {
+                    true
+                } else if !abilities.named && !values.names.list.is_empty() {
+                    false
+                } else if own.empty {
+                    above.valid
+                } else {
+                    above.sound
+                        && self
+                            .annotation
+                            .fields
+                            .merge(&values.fields)
+                            .joint_fault()
+                            .is_none()
+                }
+            }
+            (Some(_), Some(_)) => false,
+        };
+        valid.then_some(own.start)
+    }
+
+    #[inline(always)]
+    pub(crate) fn may_be_timed(self) -> bool {
+        self.annotation.summary.start.timed || self.has_options()
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_options(self) -> bool {
+        self.options.is_some() || self.overrides.is_some()
+    }
+
+    /// Validates the merge, and gives the limits on the first attempt.
+    pub(crate) fn check(self, abilities: Abilities) -> Result<Start, InvalidOptions> {
+        let mut merged = None;
+        let fields = self.fields(&mut merged);
         let has_names = self.downwards().any(|it| !it.names.list.is_empty());
-        if fields.fault().is_some() || abilities.refusal(&fields, has_names).is_some() {
+        if fields.fault().is_some() || abilities.refusal(fields, has_names).is_some() {
             // Only the full merge knows whom to blame, and whether the names were replaced.
             self.policy(abilities)?;
         }
@@ -59,36 +92,39 @@ impl<'a> Layers<'a> {
         RetryPolicy::resolve(self.annotation, &layers, abilities)
     }
 
-    pub(crate) fn fields(self) -> Cow<'a, Fields> {
+    /// The merged fields. They are put in `scratch` unless one layer has them all.
+    #[inline(always)]
+    pub(crate) fn fields<'b>(self, scratch: &'b mut Option<Fields>) -> &'b Fields
+    where
+        'a: 'b,
+    {
         match (self.options, self.overrides) {
-            (None, None) => Cow::Borrowed(&self.annotation.fields),
-            (Some(only), None) if self.annotation.summary.empty => {
-                Cow::Borrowed(&only.values().fields)
-            }
-            _ => Cow::Owned(self.merged_fields()),
+            (None, None) => &self.annotation.fields,
+            (Some(only), None) if self.annotation.summary.empty => &only.values().fields,
+            _ => scratch.insert(self.merged_fields()),
         }
     }
 
-    #[inline]
     fn merged_fields(self) -> Fields {
         let base = &self.annotation.fields;
         match (self.options, self.overrides) {
             (None, None) => *base,
             (Some(only), None) | (None, Some(only)) => base.merge(&only.values().fields),
-            (Some(lower), Some(upper)) => {
-                base.merge(&lower.values().fields.merge(&upper.values().fields))
-            }
+            (Some(lower), Some(upper)) => base
+                .merge(&lower.values().fields)
+                .merge(&upper.values().fields),
         }
     }
 
     /// The run-time layers, highest first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn downwards(self) -> impl Iterator<Item = &'a RetryOptionsBuilder> {
         (self.overrides.into_iter().chain(self.options)).map(RetryOptions::values)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn budget(self) -> Option<&'a RetryBudget> {
-        self.downwards().find_map(|it| it.budget.as_ref())?.as_ref()
+        let set_in = |layer: Option<&'a RetryOptions>| layer?.values().budget.as_ref();
+        set_in(self.overrides).or(set_in(self.options))?.as_ref()
     }
 }

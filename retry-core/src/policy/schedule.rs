@@ -46,7 +46,7 @@ impl RetryPolicy {
                 _ => (attempt_takes, FailureClass::Retryable),
             };
             let end = start.saturating_add(ran);
-            let then = fields.decide(number, end, failure, 1.0);
+            let then = fields.decide(number, end, failure, || 1.0);
             ScheduledAttempt {
                 number,
                 start,

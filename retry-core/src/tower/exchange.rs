@@ -8,8 +8,7 @@ use pin_project_lite::pin_project;
 use tower::Service;
 
 use super::RetryRequest;
-use crate::annotation::Annotation;
-use crate::driver::{Answer, BoxedCut, Driver, Limited, Operation, Question};
+use crate::driver::{Answer, BoxedCut, Driver, Limited, Operation, Question, Whole};
 use crate::failure::{ByFailure, Inspect};
 use crate::observe::path_of;
 use crate::{Attempt, Failure, RetryError, RetryOptions, StopReason};
@@ -19,7 +18,7 @@ pin_project! {
     #[must_use = "futures do nothing unless you `.await` or poll them"]
     pub struct ResponseFuture<S, R, F, E> {
         #[pin]
-        driver: Driver<Exchange<S, R>, Limited<Sending<S, R, F>, BoxedCut>, Option<E>>,
+        driver: Driver<Exchange<S, R>, Limited<Sending<S, R, F>, BoxedCut>, Option<E>, RetryOptions>,
         overrides: Option<RetryOptions>,
     }
 }
@@ -29,14 +28,16 @@ where
     S: Service<R, Error: Failure> + Clone,
     R: RetryRequest<S::Response>,
 {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(service: S, request: R, options: RetryOptions) -> Self {
         let overrides = request.retry_options().cloned();
-        let driver = Driver::new(Exchange {
-            service,
-            request: Some(request),
+        let driver = Driver::new(
+            Exchange {
+                service,
+                request: Some(request),
+            },
             options,
-        });
+        );
         Self { driver, overrides }
     }
 }
@@ -50,11 +51,10 @@ where
 {
     type Output = Result<S::Response, RetryError<E>>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        this.driver
-            .drive(cx, this.overrides.as_ref(), |_, error| error)
+        this.driver.drive::<Whole>(cx, this.overrides.as_ref())
     }
 }
 
@@ -74,7 +74,6 @@ struct Exchange<S, R> {
     service: S,
     /// What the next attempt sends.
     request: Option<R>,
-    options: RetryOptions,
 }
 
 impl<S, R> Operation for Exchange<S, R>
@@ -88,21 +87,9 @@ where
     type Started = Limited<Sending<S, R, S::Future>, BoxedCut>;
     type Finished = (Option<Sent<S::Response, S::Error>>, ());
 
-    #[inline]
-    fn annotation(&self) -> &'static Annotation {
-        &Annotation::NONE
-    }
+    const NAME: Option<fn() -> &'static str> = Some(path_of::<S>);
 
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        Some(&self.options)
-    }
-
-    fn function(&self) -> &'static str {
-        path_of::<S>()
-    }
-
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, attempt: Attempt) -> Self::Started {
         let request = self.request.take().expect("polled after completion");
         self.request = request.replay();
@@ -117,7 +104,7 @@ where
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, (sent, ()): Self::Finished) -> Option<Result<S::Response, S::Error>> {
         let Sent { result, broken } = sent?;
         if broken {
@@ -126,7 +113,7 @@ where
         Some(result)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ask(&mut self, question: Question<'_, S::Response, S::Error>) -> Answer {
         match question {
             Question::Ok(response) => R::classify(response),
@@ -138,7 +125,7 @@ where
         self.request.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self) {
         self.request = None;
     }
@@ -162,7 +149,7 @@ struct Sent<T, E> {
 impl<S: Service<R>, R> Future for Sending<S, R, S::Future> {
     type Output = Sent<S::Response, S::Error>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         loop {
             let call = match self.as_mut().project() {

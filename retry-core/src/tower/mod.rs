@@ -61,7 +61,7 @@ where
         self.inner.poll_ready(cx).map_err(exchange::unavailable)
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(&mut self, request: R) -> Self::Future {
         // Readiness belongs to the instance that was polled, so that one goes with the request.
         let fresh = self.inner.clone();

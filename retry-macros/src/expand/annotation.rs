@@ -16,6 +16,7 @@ pub(crate) fn annotation(attr: &Attr, name: &str, in_stub: bool) -> TokenStream 
     let entries = attr.do_not_retry.iter().map(entry);
     let keys = [
         (attr.options.is_some(), quote!(OPTIONS)),
+        (attr.retry_if.is_some(), quote!(RETRY_IF)),
         (attr.retry_while.is_some(), quote!(RETRY_WHILE)),
         (attr.on_retry.is_some(), quote!(ON_RETRY)),
         (attr.attempt.is_some(), quote!(ATTEMPT)),

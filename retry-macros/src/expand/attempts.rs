@@ -64,10 +64,12 @@ impl Plan<'_> {
             let capture = (!in_place).then(|| quote!(move));
             // The `return` fixes the block's type, which `?` and coercions need.
             let limited = quote! {
-                #cut.around(async #capture { if false { return #returns.typed(); } #inside #body })
+                #cut.around(#[inline(always)] async #capture { if false { return #returns.typed(); } #inside #body })
             };
             let future = if lent.is_empty() {
-                limited
+                self.sole_future
+                    .as_ref()
+                    .map_or(limited, |future| quote!(#cut.around(#future)))
             } else {
                 quote!(async move {
                     let (#result, ()) = { #reborrows #limited }.await;
@@ -79,8 +81,13 @@ impl Plan<'_> {
         let mutable = self
             .lent()
             .map(|it| (it.passing != Passing::Mutable).then(|| quote!(mut)));
+        let lender = if lent.is_empty() {
+            quote!(())
+        } else {
+            quote!(#private::Some((#(#originals,)*)))
+        };
         quote! {
-            #returns.body((#(#originals,)*), move |#attempt, (#(#mutable #lent,)*)| { #copies #started })
+            #returns.body(#lender, move |#attempt, (#(#mutable #lent,)*)| { #copies #started })
         }
     }
 

@@ -29,6 +29,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) returns: TokenStream,
     /// Convert `Aborted` if the error type can, because a stub's options may set a timeout.
     pub(crate) may_abort: bool,
+    /// The future that the body only awaits, which saves wrapping it in an async block.
+    pub(crate) sole_future: Option<TokenStream>,
 }
 
 /// How an attempt gets its copy of an owned argument.
@@ -55,6 +57,7 @@ impl<'a> Plan<'a> {
             options: quote!(()),
             returns: quote_spanned!(ours(span)=> { use #private::ReturnsResult as _; <#output>::__returns() }),
             may_abort: false,
+            sole_future: None,
         };
         if let Some(options) = plan.evaluate_options() {
             plan.options = options;
@@ -111,7 +114,6 @@ impl<'a> Plan<'a> {
             returns: returns_value,
             ..
         } = self;
-        let private = self.private();
         let [returns, slot, body] = ["__returns", "__options", "__body"].map(local);
         let receiver = (self.function.arguments.iter())
             .filter(|it| it.is_renamed_self())
@@ -120,12 +122,12 @@ impl<'a> Plan<'a> {
         let attempts = self.attempts();
         let borrowed = holds_borrowed_error(&self.function.output).then(|| quote!(.borrowed()));
         let operation = quote! {
-            #body.with(#returns.error() #borrowed.__inspect(), || #annotation, #slot, #answers)
+            #body.with(#returns.error() #borrowed.__inspect(), || #annotation, #answers)
         };
         let run = if self.function.shape == Shape::Blocking {
-            quote!(#private::run_blocking(#operation))
+            quote!(#operation.block(&#slot))
         } else {
-            quote!(#operation.future(#returns.error().__kept()))
+            quote!(#operation.future(#slot, #returns.error().__kept()))
         };
         quote!({
             let #returns = #returns_value;

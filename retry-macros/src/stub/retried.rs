@@ -72,6 +72,8 @@ impl Trait<'_> {
         let (cfgs, sig) = (&method.cfgs, &method.sig);
         let pin = quote!(#private::Box::pin);
         if method.role == Role::Annotated {
+            // A renamed `self` is renamed only in the body.
+            plan.sole_future = held.is_empty().then_some(call);
             let call = plan.call();
             return Some(match method.shape() {
                 Shape::Boxed => quote!(#(#cfgs)* #sig { #pin(#call) }),
