@@ -1,4 +1,34 @@
-//! Retries.
+//! Give a function its retry policy with one attribute, and override any part of it at run time.
+//!
+//! ```
+//! use std::{io, time::Duration};
+//! use method_retry::{RetryOptions, method_retry};
+//!
+//! #[method_retry(
+//!     initial_interval_secs = 1,
+//!     maximum_attempts = 3,
+//!     do_not_retry = [io::ErrorKind::NotFound],
+//! )]
+//! async fn connect() -> io::Result<()> {
+//!     Err(io::ErrorKind::ConnectionRefused.into())
+//! }
+//!
+//! # #[tokio::main] async fn main() {
+//! let quick = RetryOptions::builder().initial_interval(Duration::from_millis(1)).build();
+//! assert_eq!(connect().with_options(&quick).await.unwrap_err().attempts(), 3);
+//! # }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Annotate a function or a trait | [`method_retry`](macro@method_retry) |
+//! | Override a policy | [`RetryOptions`], [`RetrySettings`] |
+//! | Let an error say whether to retry it | [`Failure`](trait@Failure) |
+//! | Learn why a call gave up | [`RetryError`] |
+//! | Retry without an annotation | [`retry`], [`retry_blocking`] |
+//! | Bound retries in an outage | [`Jitter`], [`RetryBudget`] |
+//!
+//! The manual is in the package's `docs` folder.
 
 #![forbid(unsafe_code)]
 
@@ -15,7 +45,38 @@ pub use method_retry_core::{
     RetrySettings, ScheduledAttempt, StopReason, StubBuilder, find_failure, register_failure,
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
-pub use method_retry_macros::{Failure, method_retry};
+pub use method_retry_macros::Failure;
+/// Gives a function its retry policy, or a trait its stub.
+///
+#[doc = include_str!("../docs/attribute.md")]
+pub use method_retry_macros::method_retry;
 
 #[doc(hidden)]
 pub use method_retry_core::expansion as __private;
+
+/// Compiles and runs the examples in the manual.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal $($feature:literal)?,)*) => {$(
+            $(#[cfg(feature = $feature)])?
+            #[doc = include_str!($path)]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme "../README.md",
+        classification "../docs/classification.md",
+        closures_and_tower "../docs/closures-and-tower.md" "tower",
+        config "../docs/config.md" "yaml",
+        http "../docs/http.md" "reqwest",
+        idempotency "../docs/idempotency.md" "reqwest",
+        merging "../docs/merging.md",
+        nested_retries "../docs/nested-retries.md",
+        outages "../docs/outages.md",
+        testing "../docs/testing.md",
+        traits "../docs/traits.md",
+        visibility "../docs/visibility.md",
+    }
+}

@@ -13,13 +13,22 @@ mod tokens;
 
 use proc_macro::TokenStream;
 
-/// Gives a function its retry policy, or a trait its stub.
+/// Write it as `#[method_retry(...)]`, through the `method-retry` crate.
 #[proc_macro_attribute]
 pub fn method_retry(arguments: TokenStream, item: TokenStream) -> TokenStream {
     item::expand(arguments.into(), item.into()).into()
 }
 
 /// Implements `Failure`, naming each variant, or the struct, after itself.
+///
+/// | `#[failure(…)]` | Meaning |
+/// |---|---|
+/// | `non_retryable` | Never retried. It may also go on the enum. |
+/// | `cancelled` | A cancellation. It may also go on the enum. |
+/// | `rename = "…"` | The failure type, in place of the name |
+/// | `retry_after = field` | This `Duration` or `Option<Duration>` is the server's hint |
+/// | `transparent` | The one field answers everything |
+/// | `crate = path` | On the type: the path of `method_retry` |
 #[proc_macro_derive(Failure, attributes(failure))]
 pub fn derive_failure(item: TokenStream) -> TokenStream {
     derive::expand(&syn::parse_macro_input!(item)).into()

@@ -71,7 +71,9 @@ pub(super) fn accept<O: Operation>(
         Some(Err(error)) => return Err(Setback::Error(error)),
         None => return Err(Setback::Cut),
     };
-    if let Some(class) = operation.ask(Question::Ok(&value)) {
+    if const { O::ANSWERS }
+        && let Some(class) = operation.ask(Question::Ok(&value))
+    {
         return Err(Setback::NotReady(value, class));
     }
     if let Some(budget) = layers.budget() {
@@ -100,7 +102,7 @@ impl<E> Report<E> for Plain {
     fn report<T>(error: RetryError<E>, ask: Ask<'_, T, E>) -> E {
         error.into_own().unwrap_or_else(|aborted| {
             let mut slot = None;
-            ask(Question::Aborted(aborted, &mut slot));
+            ask(Question::Aborted(&aborted, &mut slot));
             slot.expect("the attribute demands a conversion wherever a plain call can be aborted")
         })
     }

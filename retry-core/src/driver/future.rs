@@ -12,7 +12,7 @@ use super::attempt::{Clock, after};
 use super::cold::Cold;
 use super::course::{Report, Setback, accept, begin, refuse};
 use super::history::{History, Keep};
-use super::operation::Ask;
+use super::operation::{Ask, no_answer};
 use super::site::{OptionsSlot, Site};
 use super::timer::Timer;
 use crate::RetryOptions;
@@ -146,7 +146,11 @@ where
             operation,
             Layers::new(operation.annotation(), this.options.get(), overrides),
         );
-        let ask: Ask<'_, _, _> = &mut |question| operation.ask(question);
+        let ask: Ask<'_, _, _> = if const { O::ANSWERS } {
+            &mut |question| operation.ask(question)
+        } else {
+            &mut no_answer
+        };
         let ending =
             this.retries
                 .recover::<_, _, O::Inspect, R, S>(cx, &site, ask, this.started, setback);
@@ -171,7 +175,11 @@ where
         if !retries.timer.is_elapsed() {
             ready!(retries.timer.poll(cx));
         }
-        let started = this.started.filter(|_| layers.may_be_timed());
+        let started = if layers.may_be_timed() {
+            *this.started
+        } else {
+            None
+        };
         let next = retries.history.next_attempt(layers, started, Clock::Tokio);
         this.attempt.set(Some(this.operation.start(next)));
         Poll::Ready(())

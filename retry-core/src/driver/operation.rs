@@ -17,6 +17,9 @@ pub trait Operation {
     /// The name in events and metrics, for code that has no annotation to give one.
     const NAME: Option<fn() -> &'static str> = None;
 
+    /// False if [`ask`](Self::ask) never has an opinion.
+    const ANSWERS: bool = true;
+
     #[inline(always)]
     fn annotation(&self) -> &'static Annotation {
         &Annotation::NONE
@@ -51,7 +54,7 @@ pub enum Question<'a, T, E> {
     /// A retry is about to wait.
     Retrying(&'a RetryEvent<'a, E>),
     /// Put the error that stands for this in the slot.
-    Aborted(Aborted, &'a mut Option<E>),
+    Aborted(&'a Aborted, &'a mut Option<E>),
 }
 
 /// A class for the attempt, or `None` for no opinion.
@@ -60,3 +63,7 @@ pub type Answer = Option<FailureClass>;
 /// [`Operation::ask`] with the operation's type erased, so that functions with the same result
 /// type share their code for failures.
 pub(crate) type Ask<'a, T, E> = &'a mut dyn FnMut(Question<'_, T, E>) -> Answer;
+
+pub(super) fn no_answer<T, E>(_: Question<'_, T, E>) -> Answer {
+    None
+}

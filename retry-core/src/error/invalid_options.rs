@@ -6,8 +6,7 @@ use crate::{Failure, PolicyLayer};
 
 /// The merged options break a rule. The message names the field, its value and the layer that
 /// set it.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InvalidOptions(Box<Report>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,17 +71,20 @@ impl Failure for InvalidOptions {
     crate::failure::as_error!();
 }
 
-impl fmt::Display for Report {
+impl std::error::Error for InvalidOptions {}
+
+impl fmt::Display for InvalidOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = &self.0;
         f.write_str("invalid retry options")?;
-        if let Some(method) = self.method {
+        if let Some(method) = report.method {
             write!(f, " for `{method}`")?;
         }
-        write!(f, ": {}", self.setting)?;
-        if let Some(other) = &self.other {
+        write!(f, ": {}", report.setting)?;
+        if let Some(other) = &report.other {
             write!(f, " and {other}")?;
         }
-        write!(f, "; {}", self.rule)
+        write!(f, "; {}", report.rule)
     }
 }
 

@@ -27,9 +27,16 @@ enum Ending<E> {
 }
 
 /// Lets `source()` lead to an error that is not known to implement `Error`.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0:?}")]
+#[derive(Clone, Debug)]
 struct Last<E>(E);
+
+impl<E: Debug> Display for Last<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<E: Debug> Error for Last<E> {}
 
 impl<E> RetryError<E> {
     pub(crate) fn failed(reason: StopReason, attempts: u32, last: E, as_error: AsError<E>) -> Self {

@@ -114,18 +114,46 @@ pub struct Body<T, E, L, S> {
 }
 
 impl<T, E, L: Lender, S> Body<T, E, L, S> {
-    /// Adds the annotation, and the closure that holds the code in its keys.
+    /// Types the closure that holds the code in the attribute's keys.
+    #[inline(always)]
+    pub fn answers<A: FnMut(Question<'_, T, E>, &L::Lent) -> Answer>(&self, answer: A) -> A {
+        answer
+    }
+
     #[inline(always)]
     pub fn with<I, N, A>(self, _inspect: I, annotation: N, answer: A) -> Function<Self, I, N, A>
     where
         N: Fn() -> &'static Annotation,
-        A: FnMut(Question<'_, T, E>, &L::Lent) -> Answer,
     {
         Function {
             code: Some((self, answer)),
             annotation,
             inspect: PhantomData,
         }
+    }
+}
+
+/// The code in an attribute's keys: a closure, or `()` where there is none.
+pub trait Answers<T, E, Lent> {
+    const ANY: bool;
+
+    fn answer(&mut self, question: Question<'_, T, E>, lent: &Lent) -> Answer;
+}
+
+impl<T, E, Lent> Answers<T, E, Lent> for () {
+    const ANY: bool = false;
+
+    fn answer(&mut self, _: Question<'_, T, E>, _: &Lent) -> Answer {
+        None
+    }
+}
+
+impl<T, E, Lent, A: FnMut(Question<'_, T, E>, &Lent) -> Answer> Answers<T, E, Lent> for A {
+    const ANY: bool = true;
+
+    #[inline(always)]
+    fn answer(&mut self, question: Question<'_, T, E>, lent: &Lent) -> Answer {
+        self(question, lent)
     }
 }
 
@@ -162,13 +190,15 @@ where
     S: FnMut(Attempt, L::Lent) -> Started,
     I: Inspect<E>,
     N: Fn() -> &'static Annotation,
-    A: FnMut(Question<'_, T, E>, &L::Lent) -> Answer,
+    A: Answers<T, E, L::Lent>,
 {
     type Ok = T;
     type Error = E;
     type Inspect = I;
     type Started = Started;
     type Finished = (Option<Result<T, E>>, L::Lent);
+
+    const ANSWERS: bool = A::ANY;
 
     #[inline(always)]
     fn annotation(&self) -> &'static Annotation {
@@ -196,7 +226,7 @@ where
     #[inline(always)]
     fn ask(&mut self, question: Question<'_, T, E>) -> Answer {
         let (body, answer) = self.code.as_mut()?;
-        answer(question, body.lent.get()?)
+        answer.answer(question, body.lent.get()?)
     }
 
     #[inline(always)]

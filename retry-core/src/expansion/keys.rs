@@ -122,11 +122,11 @@ pub fn on_retry<E>(event: &RetryEvent<'_, E>, hook: impl FnOnce(&RetryEvent<'_, 
 }
 
 pub fn map_aborted<E>(
-    aborted: Aborted,
+    aborted: &Aborted,
     slot: &mut Option<E>,
     map: impl FnOnce(Aborted) -> E,
 ) -> Answer {
-    *slot = Some(map(aborted));
+    *slot = Some(map(aborted.clone()));
     None
 }
 
@@ -146,7 +146,7 @@ impl<E: From<Aborted>> FromAborted for E {
     }
 }
 
-pub fn from_aborted<E: FromAborted>(aborted: Aborted, slot: &mut Option<E>) -> Answer {
+pub fn from_aborted<E: FromAborted>(aborted: &Aborted, slot: &mut Option<E>) -> Answer {
     map_aborted(aborted, slot, E::from_aborted)
 }
 

@@ -8,9 +8,16 @@ use std::time::Duration;
 use super::{Failure, as_error};
 
 /// The work was called off. It is never retried, wherever in an error's source chain it stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, thiserror::Error)]
-#[error("cancelled")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cancelled;
+
+impl fmt::Display for Cancelled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("cancelled")
+    }
+}
+
+impl Error for Cancelled {}
 
 impl Failure for Cancelled {
     fn failure_type(&self) -> &'static str {

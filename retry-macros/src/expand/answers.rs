@@ -17,7 +17,7 @@ impl Plan<'_> {
         let mut arms = self.arms();
         let name_checks = self.name_checks();
         if arms.is_empty() {
-            return (quote!(), quote!({ #name_checks |_, _| #private::None }));
+            return (quote!(), quote!({ #name_checks }));
         }
         if self
             .function
@@ -55,7 +55,7 @@ impl Plan<'_> {
             );
         }
 
-        let question = local("__question");
+        let [question, body] = ["__question", "__body"].map(local);
         let lent = self
             .lent()
             .map(|it| it.is_used_in(&arms).then(|| holder(it)));
@@ -66,11 +66,11 @@ impl Plan<'_> {
         );
         let closure = quote!({
             #name_checks
-            move |#question, (#(#lent,)*)| {
+            #body.answers(move |#question, (#(#lent,)*)| {
                 #shortcut
                 #bindings
                 match #question { #arms _ => #private::None }
-            }
+            })
         });
         (copies, closure)
     }

@@ -114,7 +114,8 @@ impl<'a> Plan<'a> {
             returns: returns_value,
             ..
         } = self;
-        let [returns, slot, body] = ["__returns", "__options", "__body"].map(local);
+        let [returns, slot, body, code] =
+            ["__returns", "__options", "__body", "__answers"].map(local);
         let receiver = (self.function.arguments.iter())
             .filter(|it| it.is_renamed_self())
             .map(|Argument { name, local, .. }| quote!(let #local = #name;));
@@ -122,7 +123,7 @@ impl<'a> Plan<'a> {
         let attempts = self.attempts();
         let borrowed = holds_borrowed_error(&self.function.output).then(|| quote!(.borrowed()));
         let operation = quote! {
-            #body.with(#returns.error() #borrowed.__inspect(), || #annotation, #answers)
+            #body.with(#returns.error() #borrowed.__inspect(), || #annotation, #code)
         };
         let run = if self.function.shape == Shape::Blocking {
             quote!(#operation.block(&#slot))
@@ -135,6 +136,7 @@ impl<'a> Plan<'a> {
             #(#receiver)*
             #copies
             let #body = #attempts;
+            let #code = #answers;
             #run
         })
     }
