@@ -244,6 +244,10 @@ fn a_file_without_one_usable_section_is_refused_and_not_quoted() {
         ("password: hunter2\nretry: 3\n", &["line 2"]),
         ("password: 'hunter2\nretry: {}\n", &["line"]),
         ("hunter2", &["line 1"]),
+        (
+            "# pasted\npassword:\u{a0}hunter2\nretry: {}\n",
+            &["line 2 has a no-break space"],
+        ),
         (&"#".repeat((1 << 20) + 1), &["1 MiB"]),
         (&nested(100), &["64"]),
         (&nested(200_000), &["64"]),

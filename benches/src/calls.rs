@@ -20,7 +20,7 @@ fn nanos(run: Run, scenario: Scenario, threads: usize) -> f64 {
     let round = |_| {
         let began = Instant::now();
         thread::scope(|scope| {
-            (0..threads).for_each(|_| drop(scope.spawn(|| run(scenario, calls))))
+            (0..threads).for_each(|_| drop(scope.spawn(|| run(scenario, calls))));
         });
         began.elapsed().as_secs_f64() * 1e9 / f64::from(calls)
     };

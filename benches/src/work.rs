@@ -13,7 +13,7 @@ pub const ATTEMPTS: u32 = 5;
 pub const WAIT: Duration = Duration::from_millis(10);
 pub const CAP: Duration = Duration::from_secs(1);
 pub const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(5);
-pub const TOTAL_TIMEOUT: Duration = Duration::from_secs(60);
+pub const TOTAL_TIMEOUT: Duration = Duration::from_secs(50);
 
 #[derive(Debug, Failure)]
 pub enum Fault {

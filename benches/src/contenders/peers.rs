@@ -72,6 +72,7 @@ macro_rules! peers {
                 backoff_max: Some(CAP),
             };
 
+            #[expect(clippy::cast_possible_wrap, reason = "in its expansion")]
             #[retry_if::retry(SCHEDULE, failed)]
             pub async fn retry_if<const BYTES: usize>($script: &Script) -> Reply {
                 $body

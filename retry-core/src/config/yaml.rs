@@ -42,7 +42,7 @@ impl RetrySettings {
             non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         };
         let read = serde_saphyr::from_str_with_options::<Option<File>>(file, options);
-        let file = read.map_err(|error| YamlError(describe(&error)))?;
+        let file = read.map_err(|error| YamlError(describe(&error) + &invisible_cause(file)))?;
         (file.and_then(|file| file.0))
             .ok_or_else(|| YamlError("the file has no top-level `retry:` section".to_owned()))
     }
@@ -61,6 +61,17 @@ fn describe(error: &serde_saphyr::Error) -> String {
         other => (other.render_with_formatter(&UserMessageFormatter))
             .replace("recursion limit exceeded", &too_deep),
     }
+}
+
+/// Text pasted from a web page often has a character that looks like a space and is not one.
+fn invisible_cause(file: &str) -> String {
+    let line = file.lines().position(|line| line.contains('\u{a0}'));
+    line.map_or(String::new(), |at| {
+        format!(
+            "; line {} has a no-break space, which is not a space in YAML",
+            at + 1
+        )
+    })
 }
 
 struct File(Option<RetrySettings>);

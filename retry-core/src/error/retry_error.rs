@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
 
+use super::gave_up::GaveUp;
 use crate::failure::AsError;
 use crate::{Aborted, Failure, InvalidOptions, StopReason};
 
@@ -118,14 +119,6 @@ impl<E> RetryError<E> {
             Ending::Aborted(_, earlier) => earlier.as_ref(),
         }
     }
-
-    fn marker(&self) -> &'static GaveUp {
-        match self.reason() {
-            StopReason::Cancelled => &CANCELLED,
-            StopReason::InvalidOptions => &INVALID,
-            _ => &RETRYABLE,
-        }
-    }
 }
 
 impl<E: Debug> Debug for RetryError<E> {
@@ -170,63 +163,20 @@ impl<E: Debug + 'static> Error for RetryError<E> {
     }
 
     fn description(&self) -> &str {
-        self.marker().description
+        GaveUp::with(self.reason()).description
     }
 }
 
 impl<E> Failure for RetryError<E> {
     fn failure_type(&self) -> &str {
-        self.marker().failure_type()
+        GaveUp::with(self.reason()).failure_type()
     }
 
     fn is_non_retryable(&self) -> bool {
-        self.marker().is_non_retryable()
+        GaveUp::with(self.reason()).is_non_retryable()
     }
 
     fn is_cancelled(&self) -> bool {
-        self.marker().is_cancelled()
+        GaveUp::with(self.reason()).is_cancelled()
     }
-}
-
-/// What a [`RetryError`] means to an outer policy.
-pub(crate) struct GaveUp {
-    description: &'static str,
-    reason: Option<StopReason>,
-}
-
-static RETRYABLE: GaveUp = GaveUp {
-    description: "method-retry gave up",
-    reason: None,
-};
-static CANCELLED: GaveUp = GaveUp {
-    description: "method-retry was cancelled",
-    reason: Some(StopReason::Cancelled),
-};
-static INVALID: GaveUp = GaveUp {
-    description: "method-retry has invalid options",
-    reason: Some(StopReason::InvalidOptions),
-};
-
-impl Failure for GaveUp {
-    fn failure_type(&self) -> &'static str {
-        "RetryError"
-    }
-
-    fn is_non_retryable(&self) -> bool {
-        self.reason == Some(StopReason::InvalidOptions)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.reason == Some(StopReason::Cancelled)
-    }
-}
-
-/// Recognises a `RetryError` of any `E`. A downcast would need to know `E`, and `description` is
-/// the one stable method through which an erased error can say what it is.
-pub(crate) fn gave_up(error: &dyn Error) -> Option<&'static GaveUp> {
-    #[expect(deprecated)]
-    let description = error.description();
-    [&RETRYABLE, &CANCELLED, &INVALID]
-        .into_iter()
-        .find(|marker| marker.description == description)
 }

@@ -2,52 +2,16 @@
 
 use std::marker::PhantomData;
 
-use super::Probe;
+use super::answers::Answers;
+use super::lender::Lender;
+use super::returns::Returns;
 use crate::annotation::Annotation;
 use crate::driver::{
-    Answer, Attempt, Driver, Keep, Operation, OptionsSlot, Outcome, Plain, Question, Retry, block,
+    Answer, Attempt, Driver, Keep, Operation, OptionsSlot, Plain, Question, Retry, block,
 };
 use crate::failure::Inspect;
 
-/// The two halves of a function's `Result`, which the macro cannot name behind an alias.
-pub struct Returns<T, E>(PhantomData<fn() -> (T, E)>);
-
-impl<T, E> Clone for Returns<T, E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T, E> Copy for Returns<T, E> {}
-
-/// Where a bound would leave the types unknown and so cause more errors, a failed lookup of this
-/// function causes only one.
-pub trait ReturnsResult: Outcome {
-    #[inline(always)]
-    fn __returns() -> Returns<Self::Ok, Self::Error> {
-        Returns(PhantomData)
-    }
-}
-
-impl<R: Outcome> ReturnsResult for R {}
-
 impl<T, E> Returns<T, E> {
-    #[inline(always)]
-    pub fn error(self) -> Probe<E> {
-        Probe::NEW
-    }
-
-    /// Gives an async body its return type. The call is never reached.
-    pub fn typed(self) -> Result<T, E> {
-        unreachable!()
-    }
-
-    /// Runs a blocking body, in which `?` and `return` end one attempt.
-    #[inline(always)]
-    pub fn run(self, body: impl FnOnce() -> Result<T, E>) -> Option<Result<T, E>> {
-        Some(body())
-    }
-
     /// Types the closure that starts an attempt. `lent` holds what the attempt borrows mutably.
     #[inline(always)]
     pub fn body<L: Lender, S, Started>(self, lent: L, start: S) -> Body<T, E, L, S>
@@ -59,51 +23,6 @@ impl<T, E> Returns<T, E> {
             start,
             returns: PhantomData,
         }
-    }
-}
-
-/// Holds the arguments that each attempt takes and hands back: `()` for none, or an `Option`.
-pub trait Lender {
-    type Lent;
-
-    fn lend(&mut self) -> Option<Self::Lent>;
-    fn take_back(&mut self, lent: Self::Lent);
-    fn get(&self) -> Option<&Self::Lent>;
-}
-
-impl Lender for () {
-    type Lent = ();
-
-    #[inline(always)]
-    fn lend(&mut self) -> Option<()> {
-        Some(())
-    }
-
-    #[inline(always)]
-    fn take_back(&mut self, (): ()) {}
-
-    #[inline(always)]
-    fn get(&self) -> Option<&()> {
-        Some(self)
-    }
-}
-
-impl<L> Lender for Option<L> {
-    type Lent = L;
-
-    #[inline(always)]
-    fn lend(&mut self) -> Option<L> {
-        self.take()
-    }
-
-    #[inline(always)]
-    fn take_back(&mut self, lent: L) {
-        *self = Some(lent);
-    }
-
-    #[inline(always)]
-    fn get(&self) -> Option<&L> {
-        self.as_ref()
     }
 }
 
@@ -130,30 +49,6 @@ impl<T, E, L: Lender, S> Body<T, E, L, S> {
             annotation,
             inspect: PhantomData,
         }
-    }
-}
-
-/// The code in an attribute's keys: a closure, or `()` where there is none.
-pub trait Answers<T, E, Lent> {
-    const ANY: bool;
-
-    fn answer(&mut self, question: Question<'_, T, E>, lent: &Lent) -> Answer;
-}
-
-impl<T, E, Lent> Answers<T, E, Lent> for () {
-    const ANY: bool = false;
-
-    fn answer(&mut self, _: Question<'_, T, E>, _: &Lent) -> Answer {
-        None
-    }
-}
-
-impl<T, E, Lent, A: FnMut(Question<'_, T, E>, &Lent) -> Answer> Answers<T, E, Lent> for A {
-    const ANY: bool = true;
-
-    #[inline(always)]
-    fn answer(&mut self, question: Question<'_, T, E>, lent: &Lent) -> Answer {
-        self(question, lent)
     }
 }
 

@@ -9,11 +9,14 @@
     clippy::unused_self
 )]
 
+mod answers;
 mod function;
 mod keys;
+mod lender;
 mod names;
 mod patterns;
 mod probe;
+mod returns;
 mod shape;
 
 pub use core::option::Option::{self, None, Some};
@@ -25,7 +28,6 @@ pub use std::boxed::Box;
 pub use std::error::Error;
 pub use std::sync::Arc;
 
-pub use function::ReturnsResult;
 pub use inventory;
 pub use keys::{
     AsFailure, clone_argument, forge_argument, from_aborted, hint, map_aborted, millis, on_retry,
@@ -33,6 +35,7 @@ pub use keys::{
 };
 pub use names::{KnownNames, Name};
 pub use patterns::{listed, suspect};
+pub use returns::ReturnsResult;
 
 pub use crate::annotation::{Annotation, Entry, blame};
 pub use crate::driver::{BoxedCut, InlineCut, Question};

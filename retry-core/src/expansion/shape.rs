@@ -4,7 +4,7 @@
 use std::convert::Infallible;
 
 use super::Probe;
-use super::function::{Returns, ReturnsResult};
+use super::returns::{Returns, ReturnsResult};
 
 impl<T, E> Probe<Result<T, E>, 6> {
     #[inline]

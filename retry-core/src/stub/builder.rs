@@ -1,0 +1,78 @@
+//! The builder of a stub.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::{Method, MethodSite, StubOptions};
+use crate::{InvalidOptions, RetryOptions};
+
+/// Builds the stub `S` with run-time options. `K` ties it to that stub's [`Method`] constants.
+#[must_use]
+pub struct StubBuilder<S, K> {
+    stub: S,
+    slot: fn(&mut S) -> &mut StubOptions,
+    options: Option<RetryOptions>,
+    methods: Vec<MethodSite>,
+    key: PhantomData<fn() -> K>,
+}
+
+impl<S, K> StubBuilder<S, K> {
+    #[doc(hidden)]
+    pub fn __new(
+        stub: S,
+        slot: fn(&mut S) -> &mut StubOptions,
+        methods: impl Into<Vec<MethodSite>>,
+    ) -> Self {
+        Self {
+            stub,
+            slot,
+            options: None,
+            methods: methods.into(),
+            key: PhantomData,
+        }
+    }
+
+    /// Options for every method, above its annotation. A second call merges above the first.
+    pub fn options(mut self, options: &RetryOptions) -> Self {
+        stack(&mut self.options, options);
+        self
+    }
+
+    /// Options for one method, above those for every method. A second call merges above the first.
+    pub fn method_options(mut self, method: Method<K>, options: &RetryOptions) -> Self {
+        if let Some(site) = self.methods.iter_mut().find(|it| it.index == method.index) {
+            stack(&mut site.options, options);
+        }
+        self
+    }
+
+    /// Checks the merge for each method, and gives the stub.
+    ///
+    /// # Errors
+    ///
+    /// Names the first method whose merge breaks a rule, with the field and the layer at fault.
+    pub fn build(mut self) -> Result<S, InvalidOptions> {
+        let mut resolved = Vec::new();
+        for method in &self.methods {
+            let options = (method.resolve(self.options.as_ref()))
+                .map_err(|invalid| invalid.in_method(method.annotation.function))?;
+            // A method that `cfg` left out leaves a gap.
+            resolved.resize(method.index, None);
+            resolved.push(options);
+        }
+        *(self.slot)(&mut self.stub) = StubOptions(resolved.into());
+        Ok(self.stub)
+    }
+}
+
+fn stack(layer: &mut Option<RetryOptions>, above: &RetryOptions) {
+    *layer = Some(layer.take().unwrap_or_default().merge(above));
+}
+
+impl<S, K> fmt::Debug for StubBuilder<S, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("StubBuilder")
+            .field("options", &self.options))
+        .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,81 @@
+//! A trait's method, as a value.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::annotation::Annotation;
+use crate::policy::Abilities;
+use crate::{InvalidOptions, PolicyLayer, RetryOptions, RetryPolicy};
+
+/// One method of an annotated trait. Its stub has a constant for each, such as
+/// `PaymentsStub::CHARGE`. `S` ties the constant to that stub.
+pub struct Method<S> {
+    pub(super) index: usize,
+    pub(super) annotation: &'static Annotation,
+    annotated: bool,
+    abilities: fn() -> Abilities,
+    stub: PhantomData<fn() -> S>,
+}
+
+impl<S> Method<S> {
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn __new(
+        index: usize,
+        annotation: &'static Annotation,
+        annotated: bool,
+        abilities: fn() -> Abilities,
+    ) -> Self {
+        Self {
+            index,
+            annotation,
+            annotated,
+            abilities,
+            stub: PhantomData,
+        }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn __annotation(self) -> &'static Annotation {
+        self.annotation
+    }
+
+    /// The method's path, such as `shop::Payments::charge`.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        self.annotation.function
+    }
+
+    /// The fields and failure types that the method's annotation sets, if it has one.
+    /// Its patterns are in the [policy](Self::policy).
+    #[must_use]
+    pub fn annotation(self) -> Option<RetryOptions> {
+        self.annotated.then(|| self.annotation.to_builder().build())
+    }
+
+    /// The annotation merged with `options`, whose set fields win.
+    ///
+    /// # Errors
+    ///
+    /// Names the first field of the merge that breaks a rule.
+    pub fn policy(self, options: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
+        let layers = [(PolicyLayer::Options, Some(options))];
+        RetryPolicy::resolve(self.annotation, &layers, (self.abilities)())
+            .map_err(|invalid| invalid.in_method(self.name()))
+    }
+}
+
+impl<S> Clone for Method<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Method<S> {}
+
+impl<S> fmt::Debug for Method<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Method").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,11 @@
+//! What the stub of an annotated trait is built from.
+
+mod builder;
+mod method;
+mod options;
+mod site;
+
+pub use builder::StubBuilder;
+pub use method::Method;
+pub use options::StubOptions;
+pub use site::MethodSite;
