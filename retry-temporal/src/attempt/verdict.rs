@@ -1,0 +1,55 @@
+//! What a failure tells the server about the next attempt.
+
+use std::time::Duration;
+
+use method_retry::{Decision, FailureClass, RetryPolicy, StopReason};
+use temporalio_common::RetryPolicy as SdkPolicy;
+
+use super::report::Report;
+use crate::policy::{longest_hint, options_of};
+
+#[derive(Clone, Copy)]
+pub(super) enum Verdict {
+    /// The server's policy decides. A hint is passed on only where no retry will follow.
+    UpToServer(Option<Duration>),
+    /// Retry after this wait, in place of the server's own.
+    Wait(Duration),
+    /// The hint is too long to wait for.
+    HintTooLong(Duration),
+    NonRetryable,
+    Cancelled,
+}
+
+impl Verdict {
+    /// `server` is the policy that the server follows for this activity or workflow, if any.
+    pub(super) fn new(
+        report: &Report,
+        attempt: u32,
+        server: Option<&SdkPolicy>,
+        annotation: Option<&RetryPolicy>,
+    ) -> Self {
+        let listed = server.map_or(&[][..], SdkPolicy::non_retryable_error_types);
+        let is_listed = |name| listed.contains(name);
+        let hint = match report.class {
+            FailureClass::Cancelled => return Self::Cancelled,
+            FailureClass::NonRetryable => return Self::NonRetryable,
+            _ if report.nested_types.iter().any(is_listed) => return Self::NonRetryable,
+            FailureClass::RetryAfter(hint) => hint,
+            _ => return Self::UpToServer(None),
+        };
+        if report.failure_type.as_ref().is_some_and(is_listed) {
+            return Self::UpToServer(Some(hint));
+        }
+        // The server would wait exactly the hint, even one below the backoff or days long.
+        let policy = server.and_then(|server| {
+            let options = options_of(server).maximum_retry_after(longest_hint(annotation));
+            options.validate_build_with_defaults().ok()
+        });
+        // The time limit is left to the server, which keeps the clock.
+        match policy.map(|policy| policy.decide(attempt, Duration::ZERO, report.class, 1.0)) {
+            Some(Decision::Wait(wait)) => Self::Wait(wait),
+            Some(Decision::Stop(StopReason::RetryAfterTooLong)) => Self::HintTooLong(hint),
+            Some(Decision::Stop(_)) | None => Self::UpToServer(Some(hint)),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The values through which a workflow names an annotation.
+
+use std::time::Duration;
+
+use method_retry::{Call, InvalidOptions, Method, Retry, RetryOptions, RetryPolicy};
+
+/// Something whose annotation can be read: a stub's method constant, such as
+/// `PaymentsStub::CHARGE`, or a call of an annotated `async fn`, which is dropped without running.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no `#[method_retry]` annotation to read",
+    note = "pass a stub's constant such as `PaymentsStub::CHARGE`, or a call of an annotated `async fn` without `.await`"
+)]
+pub trait Annotated: Sealed {}
+
+pub trait Sealed {
+    /// The policy without the workflow's overrides, or `None` for a method with no annotation.
+    fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>>;
+
+    fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions>;
+}
+
+impl<S> Annotated for Method<S> {}
+
+impl<S> Sealed for Method<S> {
+    fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>> {
+        self.annotation()?;
+        Some(self.policy(&RetryOptions::default()))
+    }
+
+    fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
+        self.policy(overrides)
+    }
+}
+
+impl<C: Call> Annotated for Retry<C> {}
+
+impl<C: Call> Sealed for Retry<C> {
+    fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>> {
+        Some(self.policy())
+    }
+
+    fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
+        self.with_options(overrides).policy()
+    }
+}
+
+/// The `maximum_retry_after` that a worker applies: its annotation's, or else the default.
+pub(crate) fn longest_hint(annotation: Option<&RetryPolicy>) -> Duration {
+    let default = || {
+        let any = RetryOptions::builder().initial_interval(Duration::from_secs(1));
+        let policy = any.validate_build_with_defaults();
+        (policy.expect("an initial interval is all that a policy needs")).maximum_retry_after()
+    };
+    annotation.map_or_else(default, RetryPolicy::maximum_retry_after)
+}

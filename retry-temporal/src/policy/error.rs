@@ -1,0 +1,58 @@
+//! The error of a policy that cannot go to the server.
+
+use std::borrow::Cow;
+
+use method_retry::{Failure, InvalidOptions, PolicyLayer, RetryPolicy};
+
+/// The policy is invalid, or asks for something that Temporal cannot do. The message names the
+/// field and says what to write instead.
+///
+/// In a workflow, `?` turns it into a non-retryable failure of type `InvalidOptions`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Failure)]
+#[error(transparent)]
+#[failure(non_retryable, rename = "InvalidOptions")]
+pub struct PolicyError(Kind);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Kind {
+    #[error(transparent)]
+    Invalid(InvalidOptions),
+    #[error(
+        "Temporal cannot honour `{field}`{}: {reason}",
+        .layer.map(|layer| format!(" ({layer})")).unwrap_or_default()
+    )]
+    Unsupported {
+        field: &'static str,
+        layer: Option<PolicyLayer>,
+        reason: Cow<'static, str>,
+    },
+}
+
+impl PolicyError {
+    pub(super) fn unsupported(
+        policy: &RetryPolicy,
+        field: &'static str,
+        reason: impl Into<Cow<'static, str>>,
+    ) -> Self {
+        Self(Kind::Unsupported {
+            field,
+            layer: policy.set_by(field),
+            reason: reason.into(),
+        })
+    }
+
+    /// The name of the field or attribute key at fault.
+    #[must_use]
+    pub fn field(&self) -> &'static str {
+        match &self.0 {
+            Kind::Invalid(invalid) => invalid.field(),
+            Kind::Unsupported { field, .. } => field,
+        }
+    }
+}
+
+impl From<InvalidOptions> for PolicyError {
+    fn from(invalid: InvalidOptions) -> Self {
+        Self(Kind::Invalid(invalid))
+    }
+}
