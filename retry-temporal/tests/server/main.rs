@@ -1,0 +1,8 @@
+//! Tests against the Temporal server at `TEMPORAL_ADDRESS`.
+
+mod activity;
+mod agreement;
+mod child;
+mod crash;
+mod harness;
+mod payment;
