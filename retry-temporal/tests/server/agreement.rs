@@ -21,7 +21,7 @@ use temporalio_client::{
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
 use temporalio_sdk::activities::ActivityContext;
 
-use crate::harness::Server;
+use crate::harness::{Server, unique_name};
 use crate::payment::PaymentError::{
     self, Busy, CalledOff, Corrupt, Declined, Fraud, Frozen, Status,
 };
@@ -94,9 +94,9 @@ fn table() -> Vec<Row> {
         row("the flag", patient(), [fail(Corrupt)], &[], Err(NonRetryable)),
         row("a cancellation", patient(), [fail(CalledOff)], &[], Err(Cancelled)),
         row("a total timeout", within(60).backoff_coefficient(80.0), [fail(Busy)], &[1], Err(Expired)),
-        row("a cut by the total timeout", within(5), [None], &[], Err(TimedOut)),
-        row("an attempt timeout", patient().attempt_timeout(secs(5)), [None], &[1], Err(TimedOut)),
-        row("a failure after a cut", patient().attempt_timeout(secs(5)), [None, fail(Busy)], &[1], Err(MaximumAttempts)),
+        row("a cut by the total timeout", within(10), [None], &[], Err(TimedOut)),
+        row("a cut last attempt", attempts(1).attempt_timeout(secs(10)), [None], &[], Err(TimedOut)),
+        row("a failure after a cut", patient().attempt_timeout(secs(10)), [None, fail(Busy)], &[1], Err(MaximumAttempts)),
         row("a hint above the backoff", patient(), [fail(throttled(3))], &[3], Err(MaximumAttempts)),
         row("a hint above the cap", attempts(3).maximum_interval(secs(1)), [fail(throttled(3))], &[3, 3], Err(MaximumAttempts)),
         row("a hint below the backoff", attempts(3).initial_interval(secs(2)), [fail(throttled(1))], &[2, 4], Err(MaximumAttempts)),
@@ -144,10 +144,15 @@ async fn in_process() {
     }
 }
 
-/// Runs every row at once, and reports every one that differs.
+/// Runs the rows side by side, and reports every one that differs.
 async fn check(rows: Vec<Row>, run: impl AsyncFn(&Server, Arc<Row>) -> Course) {
     let courses = Server::run(async |server| {
-        join_all(rows.iter().map(|row| run(server, Arc::new(row.clone())))).await
+        let staggered = rows.iter().zip(0..).map(async |(row, position)| {
+            // A server that a burst keeps busy for a second can lose the task it is handing out.
+            tokio::time::sleep(Duration::from_millis(200) * position).await;
+            run(server, Arc::new(row.clone())).await
+        });
+        join_all(staggered).await
     });
     let differences: Vec<_> = (rows.iter().zip(courses.await))
         .filter(|(row, course)| *course != row.expected)
@@ -220,55 +225,60 @@ async fn wait_before(
 #[tokio::test]
 async fn as_a_child_workflow() {
     check(table(), async |server, row| {
-        let runs = Arc::new(Mutex::new(Vec::new()));
-        let overrides = row.overrides.clone();
-        let options = move || child_workflow_options(pay(&unreached), &overrides);
-        let shared = (row, Arc::clone(&runs));
+        let (id, overrides) = (unique_name(), row.overrides.clone());
+        let workflow_id = Some(id.clone());
+        let options = move || {
+            let mut options = child_workflow_options(pay(&unreached), &overrides)?;
+            options.workflow_id.clone_from(&workflow_id);
+            Ok(options)
+        };
         let result = server.child(options, move |ctx| {
-            let (row, runs) = shared.clone();
-            async move {
-                let ids = (ctx.workflow_id().to_owned(), ctx.run_id().to_owned());
-                let is_replay = ctx.is_replaying();
-                let gateway = |attempt: Attempt| {
-                    let run = (!is_replay).then(|| (attempt.number(), ids.clone()));
-                    runs.lock().unwrap().extend(run);
-                    row.reply(attempt)
-                };
-                run_workflow(&ctx, pay(&gateway)).await
-            }
+            let (row, run) = (Arc::clone(&row), ctx.info().attempt());
+            let gateway = move |attempt: Attempt| {
+                assert_eq!(attempt.number(), run, "a run makes one attempt");
+                row.reply(attempt)
+            };
+            async move { run_workflow(&ctx, pay(&gateway)).await }
         });
-        let result = result.await;
-        let (attempts, runs) = runs.lock().unwrap().iter().cloned().unzip();
+        let result = result
+            .await
+            .map_err(|error| child_workflow_stop_reason(&error));
+        let (attempts, waits) = runs_of(server, &id).await;
         Course {
-            result: result.map_err(|error| child_workflow_stop_reason(&error)),
             attempts,
-            waits: waits_between(server, runs).await,
+            waits,
+            result,
         }
     })
     .await;
 }
 
-/// Each wait is the timer at the end of one run, if any, and the delay of the next run.
-async fn waits_between(server: &Server, runs: Vec<(String, String)>) -> Vec<Duration> {
-    let (mut waits, mut timer) = (Vec::new(), Duration::ZERO);
-    for (workflow_id, run_id) in runs {
+/// A workflow's attempts, and the waits between them: the timer at the end of one run, if any, and
+/// the delay of the next. Each run names the one before it, so they are read from the last.
+async fn runs_of(server: &Server, workflow_id: &str) -> (Vec<u32>, Vec<Duration>) {
+    let (mut attempts, mut waits, mut run_id) = (Vec::new(), Vec::new(), None);
+    while attempts.first() != Some(&1) {
         let run = WorkflowExecutionInfo::builder().namespace("default".to_owned());
-        let run = run.workflow_id(workflow_id).run_id(run_id).build();
-        let run = run.bind_untyped(server.client.clone());
+        let run = run
+            .workflow_id(workflow_id.to_owned())
+            .maybe_run_id(run_id.take());
+        let run = run.build().bind_untyped(server.client.clone());
         let history = run.fetch_history(WorkflowFetchHistoryOptions::default());
-        for event in history.into_events().await.unwrap() {
+        for event in history.into_events().await.unwrap().into_iter().rev() {
             match event.attributes {
-                Some(Attributes::WorkflowExecutionStartedEventAttributes(it)) if it.attempt > 1 => {
-                    let delay: Duration =
-                        it.first_workflow_task_backoff.unwrap().try_into().unwrap();
-                    waits.push(std::mem::take(&mut timer) + delay);
-                }
                 Some(Attributes::TimerStartedEventAttributes(it)) => {
-                    timer = it.start_to_fire_timeout.unwrap().try_into().unwrap();
+                    waits[0] += Duration::try_from(it.start_to_fire_timeout.unwrap()).unwrap();
+                }
+                Some(Attributes::WorkflowExecutionStartedEventAttributes(it)) => {
+                    attempts.insert(0, it.attempt.unsigned_abs());
+                    if let Some(delay) = it.first_workflow_task_backoff.filter(|_| it.attempt > 1) {
+                        waits.insert(0, Duration::try_from(delay).unwrap());
+                    }
+                    run_id = Some(it.continued_execution_run_id);
                 }
                 _ => {}
             }
         }
     }
-    waits
+    (attempts, waits)
 }

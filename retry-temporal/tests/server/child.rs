@@ -33,16 +33,23 @@ async fn get_cancelled(ctx: &Context) {
     ctx.cancelled().await;
 }
 
+/// The parent's error, when the child fails with `error` after it was asked to cancel.
+async fn after_cancelling(error: PaymentError) -> ChildWorkflowExecutionError {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn fail(ctx: &Context, error: PaymentError) -> Result<u32, PaymentError> {
+        get_cancelled(ctx).await;
+        Err(error)
+    }
+    let body = move |ctx| {
+        let error = error.clone();
+        async move { run_workflow(&ctx, fail(&ctx, error)).await }
+    };
+    run(body).await.unwrap_err()
+}
+
 #[tokio::test]
 async fn a_cancelled_run_is_not_retried_whatever_error_the_body_makes_of_it() {
-    #[method_retry(initial_interval_secs = 1)]
-    async fn busy(ctx: &Context) -> Result<u32, PaymentError> {
-        get_cancelled(ctx).await;
-        Err(PaymentError::Busy)
-    }
-    let error = run(async |ctx| run_workflow(&ctx, busy(&ctx)).await)
-        .await
-        .unwrap_err();
+    let error = after_cancelling(PaymentError::Busy).await;
     assert!(error.as_cancelled().is_some(), "{error:?}");
     assert_eq!(
         child_workflow_stop_reason(&error),
@@ -52,15 +59,20 @@ async fn a_cancelled_run_is_not_retried_whatever_error_the_body_makes_of_it() {
 
 #[tokio::test]
 async fn a_final_failure_outlives_a_request_to_cancel() {
-    #[method_retry(initial_interval_secs = 1)]
-    async fn corrupt(ctx: &Context) -> Result<u32, PaymentError> {
-        get_cancelled(ctx).await;
-        Err(PaymentError::Corrupt)
-    }
-    let error = run(async |ctx| run_workflow(&ctx, corrupt(&ctx)).await)
-        .await
-        .unwrap_err();
+    let error = after_cancelling(PaymentError::Corrupt).await;
     assert_eq!(error.cause().unwrap().failure().message, "corrupt");
+}
+
+#[tokio::test]
+async fn a_failure_of_the_sdk_is_final_after_a_request_to_cancel() {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn compensate(ctx: &Context) -> WorkflowResult<u32> {
+        get_cancelled(ctx).await;
+        Err(ApplicationFailure::new("no refund").into())
+    }
+    let result = run(async |ctx| run_workflow(&ctx, compensate(&ctx)).await).await;
+    let reason = child_workflow_stop_reason(&result.unwrap_err());
+    assert_eq!(reason, Some(StopReason::NonRetryable));
 }
 
 #[tokio::test]

@@ -106,7 +106,7 @@ impl Server {
             let (id, options) = (id.clone(), options());
             async move {
                 let mut options = options?;
-                options.workflow_id = Some(id.clone());
+                options.workflow_id.get_or_insert_with(|| id.clone());
                 let child = ctx.start_child_workflow(Child::run, id, options).await?;
                 Ok(child.result().await)
             }
