@@ -454,3 +454,22 @@ async fn one_attempt_is_classified_for_an_engine() {
         );
     }
 }
+
+#[tokio::test]
+async fn one_attempt_reports_what_an_erased_error_holds() {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn run() -> anyhow::Result<()> {
+        let failure = ApplicationFailure::new("Outer", "lost").with_cause(NotFound);
+        Err(failure.with_details("id 7")).context("loading")
+    }
+    let failed = run().once(1, None).await.unwrap_err();
+    assert_eq!(
+        (failed.failure_type.unwrap(), failed.nested_types),
+        ("Outer".into(), vec!["NotFound".into()])
+    );
+    assert_eq!(
+        (failed.message.unwrap(), failed.details.unwrap()),
+        ("loading".into(), "id 7".into())
+    );
+    assert_eq!(failed.causes, ["Outer: lost", "no such user"]);
+}

@@ -348,3 +348,33 @@ async fn options_are_checked_against_each_error_type() {
         .await;
     assert_eq!(listed.unwrap_err().reason(), StopReason::NonRetryable);
 }
+
+#[tokio::test]
+async fn a_variant_that_the_constant_cannot_name_is_left_to_the_attempt() {
+    #[derive(Debug, Failure)]
+    enum Lookup<K> {
+        Missing(K),
+    }
+
+    #[method_retry]
+    trait Table {
+        type Key;
+
+        #[method_retry(initial_interval_secs = 1, do_not_retry = [Lookup::Missing])]
+        async fn find(&self) -> Result<(), Lookup<Self::Key>>;
+    }
+
+    impl Table for u8 {
+        type Key = u8;
+
+        async fn find(&self) -> Result<(), Lookup<u8>> {
+            Err(Lookup::Missing(*self))
+        }
+    }
+
+    let policy = TableStub::FIND.policy(&RetryOptions::default()).unwrap();
+    assert_eq!(policy.do_not_retry_patterns()[0].failure_type(), None);
+    let failed = TableStub::new(7).find().once(1, None).await.unwrap_err();
+    assert_eq!(failed.class, method_retry::FailureClass::NonRetryable);
+    assert!(matches!(failed.error, Lookup::Missing(7)));
+}

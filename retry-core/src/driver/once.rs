@@ -22,6 +22,8 @@ pub struct AttemptError<E> {
     pub class: FailureClass,
     /// The error's failure type, if it has one.
     pub failure_type: Option<String>,
+    /// The failure types further down an erased error's chain, which a listed name matches too.
+    pub nested_types: Vec<String>,
     /// The error's text, if its type is known to have any.
     pub message: Option<String>,
     /// The text of each of its causes, outermost first.
@@ -88,6 +90,11 @@ fn describe<O: Operation>(operation: &mut O, error: O::Error) -> AttemptError<O:
     AttemptError {
         class,
         failure_type: failure.map(|it| it.failure_type().to_owned()),
+        nested_types: view
+            .failures()
+            .skip(1)
+            .map(|it| it.failure_type().to_owned())
+            .collect(),
         message: view.error().map(ToString::to_string),
         causes: causes.take(32).map(ToString::to_string).collect(),
         details: failure.and_then(|it| it.details()).map(str::to_owned),

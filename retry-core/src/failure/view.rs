@@ -42,7 +42,7 @@ impl<'a> View<'a> {
     }
 
     /// The failures that speak for the error, outermost first.
-    fn failures(&self) -> impl Iterator<Item = &'a dyn Failure> {
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &'a dyn Failure> {
         let causes = self.causes.filter(|_| self.own.is_none());
         self.own
             .into_iter()

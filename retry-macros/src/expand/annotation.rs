@@ -9,18 +9,32 @@ use super::{private, private_at};
 use crate::attr::{Attr, Entry, Matcher, Setting, Unit, Value};
 use crate::tokens::{local, ours};
 
+/// Where an annotation is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Home {
+    Function,
+    /// A stub's constant. If that cannot name the error type, it cannot name the variants either;
+    /// then the call must not, or an engine and its worker would each leave them to the other.
+    Stub {
+        names_error: bool,
+    },
+}
+
 /// A block that gives the `&'static Annotation` of the function `name`.
-pub(crate) fn annotation(attr: &Attr, name: &str, in_stub: bool) -> TokenStream {
+pub(crate) fn annotation(attr: &Attr, name: &str, home: Home) -> TokenStream {
     let private = private(&attr.library);
     let fields = attr.settings.iter().map(|setting| field(attr, setting));
-    let entries = attr.do_not_retry.iter().map(entry);
+    let entries = attr.do_not_retry.iter().map(|it| entry(it, home));
     let keys = [
         (attr.options.is_some(), quote!(OPTIONS)),
         (attr.retry_if.is_some(), quote!(RETRY_IF)),
         (attr.retry_while.is_some(), quote!(RETRY_WHILE)),
         (attr.on_retry.is_some(), quote!(ON_RETRY)),
         (attr.attempt.is_some(), quote!(ATTEMPT)),
-        (in_stub && attr.options.is_none(), quote!(CHECKED_BY_STUB)),
+        (
+            home != Home::Function && attr.options.is_none(),
+            quote!(CHECKED_BY_STUB),
+        ),
     ];
     let keys = keys
         .into_iter()
@@ -76,13 +90,15 @@ fn field(attr: &Attr, setting: &Setting) -> TokenStream {
     quote!(#name: #value)
 }
 
-fn entry(entry: &Entry) -> TokenStream {
+fn entry(entry: &Entry, home: Home) -> TokenStream {
     let source = (entry.source.to_string())
         .replace(" :: ", "::")
         .replace(" ..= ", "..=");
     match &entry.matcher {
         Matcher::Name(name) => quote!(Name(#name)),
-        Matcher::Pattern(pattern) if pattern.variant.is_some() => {
+        Matcher::Pattern(pattern)
+            if pattern.variant.is_some() && home != (Home::Stub { names_error: false }) =>
+        {
             let variant = pattern.variant.iter().map(ToString::to_string);
             quote!(Variant(#source, #(#variant)*))
         }

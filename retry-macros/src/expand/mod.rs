@@ -10,7 +10,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Path, Visibility, parse_quote};
 
-pub(crate) use annotation::annotation;
+pub(crate) use annotation::{Home, annotation};
 
 use crate::attr::Attr;
 use crate::function::{Argument, Function, Passing, Shape, holds_borrowed_error, inferable};
@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
             attr,
             function,
             cloning: Cloning::Required,
-            annotation: annotation(attr, &name, false),
+            annotation: annotation(attr, &name, Home::Function),
             options: quote!(()),
             returns: quote_spanned!(ours(span)=> { use #private::ReturnsResult as _; <#output>::__returns() }),
             may_abort: false,

@@ -7,7 +7,7 @@ use syn::{FnArg, GenericArgument, PathArguments, Type, parse_quote};
 
 use super::Trait;
 use super::method::{Method, Role};
-use crate::expand::{annotation, private};
+use crate::expand::{Home, annotation, private};
 use crate::function::{Argument, Passing, Shape, last_segment};
 use crate::tokens::{find_ident, is_punct, rewrite};
 
@@ -25,9 +25,13 @@ impl Trait<'_> {
             let Method { index, cfgs, .. } = method;
             let name = format!("{}::{}", item.ident.unraw(), method.sig.ident.unraw());
             let doc = format!("The method [`{name}`], with its annotation.");
-            let (constant, annotation) = (method.constant(), annotation(&method.attr, &name, true));
+            let output = self.output(method, false);
+            let home = Home::Stub {
+                names_error: output.is_some(),
+            };
+            let (constant, annotation) = (method.constant(), annotation(&method.attr, &name, home));
             let annotated = method.role == Role::Annotated;
-            let abilities = self.output(method, false).map_or(quote!(#private::Abilities::ALL), |output| {
+            let abilities = output.map_or(quote!(#private::Abilities::ALL), |output| {
                 quote!(#output.__returns().error().__abilities(#private::Timeouts::Applied))
             });
             quote! {

@@ -1,7 +1,6 @@
 //! The worker's side: one attempt runs, and its failure goes to the server.
 
 mod activity;
-mod nested;
 mod report;
 mod verdict;
 mod workflow;

@@ -12,13 +12,12 @@ use temporalio_common::error::{FailurePayloads, IncomingError};
 use temporalio_common::protos::temporal::api::failure::v1 as proto;
 use temporalio_sdk::{ApplicationFailure, WorkflowTermination};
 
-use super::nested::nested_types;
 use super::verdict::Verdict;
 use crate::PolicyError;
 use crate::policy::LONGEST;
 
 /// Ends the chain of an error that is its own source.
-pub(super) const MOST_CAUSES: usize = 32;
+const MOST_CAUSES: usize = 32;
 
 type Cause = Box<dyn Error + Send + Sync>;
 
@@ -58,7 +57,7 @@ impl Report {
         let report = Self {
             class: failed.class,
             failure_type: failed.failure_type.filter(|name| !name.is_empty()),
-            nested_types: nested_types(&failed.error),
+            nested_types: failed.nested_types,
             text: Text::new(message, failed.causes),
             details: failed.details,
         };
