@@ -251,7 +251,7 @@ fn a_file_without_one_usable_section_is_refused_and_not_quoted() {
         (&"#".repeat((1 << 20) + 1), &["1 MiB"]),
         (&nested(100), &["64"]),
         (&nested(200_000), &["64"]),
-        (&aliases, &["alias"]),
+        (&aliases, &["too large or too complex"]),
     ] {
         let message = RetrySettings::from_yaml(file).unwrap_err().to_string();
         assert_says(&message, parts);
