@@ -473,3 +473,78 @@ async fn one_attempt_reports_what_an_erased_error_holds() {
     );
     assert_eq!(failed.causes, ["Outer: lost", "no such user"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn anyhow_is_searched_for_contexts_and_boxed_errors() {
+    let names = every(1)
+        .maximum_attempts(3)
+        .do_not_retry(["NotFound"])
+        .build();
+    let holders: [fn(ApiError) -> anyhow::Error; 5] = [
+        |error| None::<()>.context(error).unwrap_err(),
+        |error| anyhow!("text").context(error).context("more"),
+        |error| anyhow::Error::new(io::Error::other("root")).context(error),
+        |error| anyhow!(BoxError::from(error)),
+        |error| anyhow::Error::from_boxed(error.into()).context("more"),
+    ];
+    for hold in holders {
+        #[method_retry(initial_interval_secs = 1, maximum_attempts = 3, do_not_retry = [Status(404)])]
+        async fn run(error: &dyn Fn() -> anyhow::Error) -> Result<(), Arc<anyhow::Error>> {
+            Err(Arc::new(error()))
+        }
+        for (error, attempts) in [
+            (Status(404), 1),
+            (Status(500), 3),
+            (Corrupt, 1),
+            (CalledOff, 1),
+        ] {
+            let stopped = run(&|| hold(error.clone())).detailed().await.unwrap_err();
+            assert_eq!(stopped.attempts(), attempts, "{error}");
+        }
+        let stopped = retry(&names, || async { Err::<(), _>(hold(NotFound)) }).await;
+        assert_eq!(stopped.unwrap_err().attempts(), 1);
+    }
+    assert_retried!(anyhow::Error: anyhow!(BoxError::from(inner(Corrupt, every(1)))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cancellation_shows_through_any_wrapper() {
+    #[method_retry(initial_interval_secs = 1, maximum_attempts = 3)]
+    async fn generic<E: Error + Clone>(error: E) -> Result<(), E> {
+        Err(error)
+    }
+    assert_eq!(
+        generic(Cancelled).detailed().await.unwrap_err().reason(),
+        StopReason::Cancelled
+    );
+    assert_eq!(
+        generic(invalid()).detailed().await.unwrap_err().attempts(),
+        1
+    );
+    assert_eq!(
+        generic(inner(Corrupt, every(1)))
+            .detailed()
+            .await
+            .unwrap_err()
+            .attempts(),
+        3
+    );
+    assert_cancelled!(Outer: Outer::Caused(CalledOff));
+    assert_cancelled!(anyhow::Error: Outer::Caused(CalledOff));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_io_error_keeps_its_kind_behind_a_pointer_or_an_override() {
+    async fn question_mark() -> io::Result<()> {
+        Ok(retry(&every(1).maximum_attempts(1).build(), || async {
+            Err(io::Error::from(ErrorKind::NotFound))
+        })
+        .await?)
+    }
+    assert_stopped!(Arc<io::Error>: io::Error::from(ErrorKind::NotFound), do_not_retry = [ErrorKind::NotFound]);
+    assert_retried!(Box<io::Error>: io::Error::from(ErrorKind::TimedOut), do_not_retry = [ErrorKind::NotFound]);
+    assert_eq!(
+        question_mark().await.unwrap_err().kind(),
+        ErrorKind::NotFound
+    );
+}

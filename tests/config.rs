@@ -43,6 +43,7 @@ fn a_connector_file_gives_every_key() {
         format!("\u{feff}{}", CONNECTOR.replace('\n', "\r\n")),
         format!("---\n{}\n...\n", CONNECTOR.replace("\n  ", "   \n    ")),
         CONNECTOR.replace('-', "_"),
+        format!("kind: other\n---\n{CONNECTOR}---\n"),
         CONNECTOR.replace("max-attempts: 6", "maxAttempts: '6' # tries"),
         CONNECTOR.replace(": 1.5", ": \"1.5\"\n  Jittered: \"True\""),
         CONNECTOR.replace(
@@ -165,6 +166,11 @@ fn a_refusal_names_the_key_the_value_and_the_line() {
         ("total-timeout: 5s ago", &["negative"]),
         ("total-timeout: .inf", &["`total-timeout`", "inf", "line 3"]),
         ("total-timeout: PT0.0000000001S", &["nine decimals"]),
+        ("total-timeout: off", &["`off`"]),
+        (
+            "colour: red",
+            &["unknown key `colour`", "the keys are", "`jittered`"],
+        ),
         ("total-timeout: soon", &["`soon`", "`100ms`"]),
         (
             "total-timeout: [1s]",
@@ -244,6 +250,7 @@ fn a_file_without_one_usable_section_is_refused_and_not_quoted() {
         ("password: hunter2\nretry: 3\n", &["line 2"]),
         ("password: 'hunter2\nretry: {}\n", &["line"]),
         ("hunter2", &["line 1"]),
+        ("retry: {}\n---\nretry: {}\n", &["several documents"]),
         (
             "# pasted\npassword:\u{a0}hunter2\nretry: {}\n",
             &["line 2 has a no-break space"],
@@ -292,6 +299,9 @@ fn options_nest_in_any_format() {
         );
     }
 
+    let commented_out = serde_saphyr::from_str::<Config>("retry:\n  # jitter: full\n");
+    assert_eq!(commented_out.unwrap().retry, RetryOptions::default());
+
     let variables = [
         ("INITIAL_INTERVAL", "250ms"),
         ("BACKOFF_COEFFICIENT", "3"),
@@ -327,6 +337,12 @@ fn bad_options_are_refused_in_any_format() {
             "maximum_attempts",
             "0",
             &["`maximum_attempts`", "1 for no retries", "`unlimited`"],
+        ),
+        ("max_attempts", "3", &["did you mean `maximum_attempts`?"]),
+        (
+            "total_timeout_ms",
+            "3",
+            &["write `total_timeout`, with the unit"],
         ),
         ("maximum_attempts", "true", &["`true`", "`unlimited`"]),
         (

@@ -187,3 +187,31 @@ async fn a_broken_service_is_not_used_again() {
         assert_eq!(error.last_error(), Some(&ApiError::Status(0)));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_status_is_a_failure_type_to_lists_and_hooks() {
+    let options = every(1).do_not_retry(["500"]).on_retry(|retry| {
+        assert_eq!(retry.failure_type(), "503");
+        assert_eq!(
+            retry.error().unwrap().to_string(),
+            "503: Service Unavailable"
+        );
+    });
+    let flaky = Flaky::new(2);
+    let service = service_fn(|_| {
+        ready(
+            Response::builder()
+                .status(flaky.hit().map_or(503, |_| 500))
+                .body(())
+                .map_err(BoxError::from),
+        )
+    });
+    let response = RetryLayer::new(options.build())
+        .layer(service)
+        .oneshot(request(Method::GET))
+        .await;
+    assert_eq!(
+        (response.unwrap().status().as_u16(), flaky.attempts()),
+        (500, 3)
+    );
+}

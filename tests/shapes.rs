@@ -586,3 +586,37 @@ async fn a_call_is_lazy_and_drops_its_arguments_when_it_ends() {
     assert_eq!(call.as_mut().await, Ok(3));
     assert_eq!(Arc::strong_count(&held), 1);
 }
+
+impl Client {
+    #[method_retry(initial_interval_secs = 1)]
+    fn detached(
+        &mut self,
+        mut text: String,
+        _context: &str,
+    ) -> Pin<Box<dyn Future<Output = Reply<String>> + Send>> {
+        self.calls += 1;
+        text.push('!');
+        let flaky: Arc<Flaky> = self.flaky.clone();
+        let mut text = text + &self.name;
+        Box::pin(async move {
+            text.push('?');
+            flaky.call().await.map(|_| text)
+        })
+    }
+
+    #[method_retry(initial_interval_secs = 1)]
+    async fn lookup(&self, _context: &str, _log: &mut Vec<u8>) -> Reply<&str> {
+        self.flaky.call().await.map(|_| &*self.name)
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_statements_before_a_returned_block_run_once() {
+    let mut client = client(2);
+    let call = tokio::spawn(client.detached("a".into(), ""));
+    assert_eq!(
+        (call.await.unwrap().unwrap(), client.calls),
+        ("a!c?".into(), 1)
+    );
+    assert_eq!(client.lookup("", &mut Vec::new()).await, Ok("c"));
+}

@@ -215,6 +215,14 @@ trait Above: Send + Sync {
     #[method_retry(initial_interval_secs = 1)]
     async fn get(&self, key: &str) -> Reply<usize>;
 
+    async fn name(&self) -> &str {
+        "above"
+    }
+
+    fn detached(&self) -> std::pin::Pin<Box<dyn Future<Output = Reply<u8>> + Send>> {
+        Box::pin(async { Ok(1) })
+    }
+
     async fn other(&self, key: String) -> Reply<usize> {
         self.get(&key).await
     }
@@ -256,6 +264,8 @@ async fn async_trait_works_on_either_side_and_around_arc_dyn() {
         .options(&every(1).build())
         .build();
     assert_eq!(stub.unwrap().other("k".into()).await, Ok(3));
+    let stub = AboveStub::new(shared());
+    assert_eq!((stub.name().await, stub.detached().await), ("above", Ok(1)));
     assert_eq!(BelowStub::new(Flaky::new(2)).put(1).await, Ok(3));
 }
 

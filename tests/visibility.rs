@@ -95,6 +95,21 @@ fn three_calls() {
 #[cfg(feature = "tracing")]
 #[test]
 fn events_report_each_retry_and_give_up_without_payloads() {
+    #[derive(Debug)]
+    struct Counter {
+        n: u8,
+    }
+
+    impl Counter {
+        /// Its `self` is renamed, which must not show in the names of the fields.
+        #[method_retry(initial_interval_ms = 1)]
+        fn log(&mut self) -> Result<(), ()> {
+            let _span = tracing::info_span!("s", self.n).entered();
+            tracing::info!(self.n, ?self, self.n = self.n + 1, "{}", self.n);
+            Ok(())
+        }
+    }
+
     let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
         .join(format!("events-{}.log", std::process::id()));
     let subscriber = tracing_subscriber::fmt()
@@ -103,6 +118,7 @@ fn events_report_each_retry_and_give_up_without_payloads() {
     // A global subscriber, because a scoped one races with other threads over callsite interest.
     subscriber.init();
     tracing::info_span!("mine").in_scope(three_calls);
+    Counter { n: 1 }.log().unwrap();
     let log = std::fs::read_to_string(&path).unwrap();
     let ours: Vec<_> = log
         .lines()
@@ -128,6 +144,8 @@ fn events_report_each_retry_and_give_up_without_payloads() {
         ),
     ];
     assert_eq!(ours, expected);
+    let fields = "s{self.n=1}: visibility: 1 self.n=1 self=Counter { n: 1 } self.n=2";
+    assert!(log.contains(fields), "{log}");
 }
 
 #[cfg(feature = "metrics")]

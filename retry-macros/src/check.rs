@@ -74,12 +74,12 @@ fn reads(expr: &Expr, name: &Ident) -> bool {
 
 fn no_clone(names: &[Ident], function: &Function<'_>) -> Result<()> {
     for (position, name) in names.iter().enumerate() {
-        let argument = function.arguments.iter().find(|it| it.name == *name);
+        let argument = function.arguments.iter().rfind(|it| it.name == *name);
         let message = match argument.map(|argument| argument.passing) {
             _ if names[..position].contains(name) => {
                 format!("`{name}` is listed twice: remove one")
             }
-            Some(Passing::InPlace) => continue,
+            Some(Passing::InPlace | Passing::Outside) => continue,
             Some(_) => format!("`{name}` is a reference, which is never cloned: remove it"),
             None => format!(
                 "this function has no argument `{name}`: \

@@ -27,7 +27,7 @@ pub(super) struct Key {
 pub(super) fn deserialize<'de, S: Section, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<S, D::Error> {
-    deserializer.deserialize_map(SectionVisitor(PhantomData))
+    deserializer.deserialize_any(SectionVisitor(PhantomData))
 }
 
 /// The key that `written` spells, in kebab, snake or camel case.
@@ -46,6 +46,15 @@ impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a map of retry settings")
+    }
+
+    /// A section whose keys are all commented out.
+    fn visit_unit<E: de::Error>(self) -> Result<S, E> {
+        Ok(S::default())
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<S, E> {
+        self.visit_unit()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<S, A::Error> {
@@ -86,13 +95,27 @@ fn new_key<S: Section>(written: &Value, seen: &[Key]) -> Result<Key, String> {
     match key {
         Some(key) if seen.contains(&key) => Err(format!("the key {written} is given twice")),
         Some(key) => Ok(key),
-        None => {
-            let known: Vec<_> = S::keys().map(|key| quoted(key.name)).collect();
-            Err(format!(
-                "unknown key {written}: the keys are {}",
-                known.join(", ")
-            ))
-        }
+        None => Err(format!(
+            "unknown key {written}: {}",
+            advice::<S>(&written.to_string())
+        )),
+    }
+}
+
+fn advice<S: Section>(written: &str) -> String {
+    let written = written.trim_matches('`').to_lowercase();
+    let distance = |key: &Key| strsim::damerau_levenshtein(&written, key.name);
+    let nearest = S::keys()
+        .min_by_key(distance)
+        .filter(|key| distance(key) <= key.name.len() / 3);
+    let Some(Key { name, .. }) = nearest else {
+        let known: Vec<_> = S::keys().map(|key| quoted(key.name)).collect();
+        return format!("the keys are {}", known.join(", "));
+    };
+    if written.ends_with("_ms") || written.ends_with("_secs") {
+        format!("write `{name}`, with the unit in its value")
+    } else {
+        format!("did you mean `{name}`?")
     }
 }
 

@@ -37,14 +37,21 @@ impl RetrySettings {
         let options = serde_saphyr::options! {
             budget: serde_saphyr::budget! { max_depth: MAXIMUM_DEPTH },
             with_snippet: false,
+            strict_booleans: true,
             // Passed on, these are ignored in other sections and refused by key in ours.
             duplicate_keys: DuplicateKeyPolicy::PassThrough,
             non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         };
-        let read = serde_saphyr::from_str_with_options::<Option<File>>(file, options);
-        let file = read.map_err(|error| YamlError(describe(&error) + &invisible_cause(file)))?;
-        (file.and_then(|file| file.0))
-            .ok_or_else(|| YamlError("the file has no top-level `retry:` section".to_owned()))
+        let read = serde_saphyr::from_str_multiple_with_options::<File, Vec<_>>(file, options);
+        let documents =
+            read.map_err(|error| YamlError(describe(&error) + &invisible_cause(file)))?;
+        let sections: Vec<_> = documents.into_iter().filter_map(|it| it.0).collect();
+        let problem = match sections[..] {
+            [only] => return Ok(only),
+            [] => "the file has no top-level `retry:` section",
+            _ => "several documents in the file have a `retry:` section: keep one",
+        };
+        Err(YamlError(problem.to_owned()))
     }
 }
 

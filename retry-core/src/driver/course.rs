@@ -11,7 +11,7 @@ use crate::failure::Inspect;
 use crate::observe::report_give_up;
 use crate::options::Start;
 use crate::policy::Layers;
-use crate::{FailureClass, InvalidOptions, RetryError, StopReason};
+use crate::{ApplicationFailure, Failure, InvalidOptions, RetryError, StopReason};
 
 /// The first attempt. If a limit needs the time, it is noted in `started`.
 #[inline(always)]
@@ -36,7 +36,8 @@ pub(super) fn refuse<E, I: Inspect<E>>(site: &Site<'_>, invalid: InvalidOptions)
 /// An attempt that did not succeed.
 pub(super) enum Setback<T, E> {
     Error(E),
-    NotReady(T, FailureClass),
+    /// An `Ok` value to retry, with the failure that it stands for if it has one.
+    NotReady(T, Option<ApplicationFailure>),
     Cut,
 }
 
@@ -53,7 +54,9 @@ impl<T, E> Setback<T, E> {
             Self::Error(error) => I::view(error)
                 .failure()
                 .map_or("Error", |it| it.failure_type()),
-            Self::NotReady(..) => "NotReady",
+            Self::NotReady(_, failure) => {
+                failure.as_ref().map_or("NotReady", Failure::failure_type)
+            }
             Self::Cut => "TimedOut",
         }
     }
@@ -71,10 +74,9 @@ pub(super) fn accept<O: Operation>(
         Some(Err(error)) => return Err(Setback::Error(error)),
         None => return Err(Setback::Cut),
     };
-    if const { O::ANSWERS }
-        && let Some(class) = operation.ask(Question::Ok(&value))
-    {
-        return Err(Setback::NotReady(value, class));
+    let failure = O::failure_in(&value);
+    if failure.is_some() || const { O::ANSWERS } && operation.ask(Question::Ok(&value)).is_some() {
+        return Err(Setback::NotReady(value, failure));
     }
     if let Some(budget) = layers.budget() {
         budget.record_success();

@@ -1,10 +1,10 @@
 //! Classifies an error: its own flags first, then the lists, then the user's filter.
 
-use super::operation::{Ask, Question};
-use crate::FailureClass;
+use super::operation::{Ask, Question, no_answer};
 use crate::annotation::{Annotation, Entry};
-use crate::failure::{Inspect, View};
+use crate::failure::{ByFailure, Inspect, View};
 use crate::policy::Layers;
+use crate::{ApplicationFailure, FailureClass};
 
 #[inline(always)]
 pub(super) fn classify<T, E, I: Inspect<E>>(
@@ -28,6 +28,11 @@ pub(super) fn classify<T, E, I: Inspect<E>>(
         return class;
     }
     (ask(Question::Filter(error)).filter(|&it| it != FailureClass::Retryable)).unwrap_or(class)
+}
+
+#[cold]
+pub(super) fn classify_response(failure: &ApplicationFailure, layers: Layers<'_>) -> FailureClass {
+    classify::<(), _, ByFailure>(failure, layers, &mut no_answer)
 }
 
 fn is_listed(error: &View<'_>, layers: Layers<'_>, matches: &mut dyn FnMut(usize) -> bool) -> bool {

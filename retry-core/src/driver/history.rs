@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use super::Attempt;
 use super::attempt::{Clock, after};
 use super::course::Setback;
-use super::filters::classify;
+use super::filters::{classify, classify_response};
 use super::operation::{Ask, Question};
 use super::site::Site;
 use crate::annotation::Annotation;
 use crate::budget::Token;
-use crate::failure::{Inspect, View};
+use crate::failure::{ByFailure, Inspect, View};
 use crate::observe::{report_give_up, report_retry};
 use crate::options::Fields;
 use crate::policy::Layers;
@@ -72,7 +72,8 @@ impl<K> History<K> {
         let (layers, attempt) = (site.layers, self.failures);
         let class = match &setback {
             Setback::Error(error) => classify::<T, E, I>(error, layers, ask),
-            Setback::NotReady(_, class) => *class,
+            Setback::NotReady(_, Some(failure)) => classify_response(failure, layers),
+            Setback::NotReady(_, None) => FailureClass::Retryable,
             Setback::Cut => FailureClass::TimedOut,
         };
         let mut merged = None;
@@ -206,7 +207,10 @@ fn call_hooks<T, E, I: Inspect<E>>(
         error: setback.error(),
     };
     if let Some(hook) = site.layers.downwards().find_map(|it| it.on_retry.as_ref()) {
-        let view = setback.error().map(I::view);
+        let view = match setback {
+            Setback::NotReady(_, Some(failure)) => Some(ByFailure::view(failure)),
+            _ => setback.error().map(I::view),
+        };
         hook.call(&event.with_error(view.as_ref().and_then(View::error)));
     }
     ask(Question::Retrying(&event));

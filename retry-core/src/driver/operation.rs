@@ -3,7 +3,7 @@
 use super::Attempt;
 use crate::annotation::Annotation;
 use crate::failure::Inspect;
-use crate::{Aborted, FailureClass, RetryEvent};
+use crate::{Aborted, ApplicationFailure, FailureClass, RetryEvent};
 
 /// An annotated function's call, a closure or a request: something that can be attempted.
 pub trait Operation {
@@ -31,6 +31,12 @@ pub trait Operation {
     fn finish(&mut self, finished: Self::Finished) -> Option<Result<Self::Ok, Self::Error>>;
 
     fn ask(&mut self, question: Question<'_, Self::Ok, Self::Error>) -> Answer;
+
+    /// The failure that an `Ok` value stands for, as a response with a bad status does.
+    #[inline(always)]
+    fn failure_in(_value: &Self::Ok) -> Option<ApplicationFailure> {
+        None
+    }
 
     /// Whether another attempt can be started.
     #[inline(always)]

@@ -167,6 +167,13 @@ impl<E: Debug + 'static> Error for RetryError<E> {
     }
 }
 
+/// Lets `?` follow `.with_options(…)` in a function that returns `io::Result`.
+impl From<RetryError<Self>> for std::io::Error {
+    fn from(error: RetryError<Self>) -> Self {
+        error.into_inner()
+    }
+}
+
 impl<E> Failure for RetryError<E> {
     fn failure_type(&self) -> &str {
         GaveUp::with(self.reason()).failure_type()

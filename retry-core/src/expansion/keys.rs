@@ -89,7 +89,6 @@ pub trait CloneArgument: Sized {
     fn clone_argument(&self) -> Self;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Clone> CloneArgument for T {
     #[inline]
     fn clone_argument(&self) -> Self {

@@ -17,6 +17,7 @@ mod names;
 mod patterns;
 mod probe;
 mod returns;
+mod search;
 mod shape;
 
 pub use core::option::Option::{self, None, Some};
@@ -39,7 +40,7 @@ pub use returns::ReturnsResult;
 
 pub use crate::annotation::{Annotation, Entry, blame};
 pub use crate::driver::{BoxedCut, InlineCut, Question};
-pub use crate::failure::{Registration, downcast};
+pub use crate::failure::Registration;
 pub use crate::options::{Field, Fields};
 pub use crate::policy::{Abilities, Timeouts};
 pub use crate::stub::{MethodSite, StubOptions};

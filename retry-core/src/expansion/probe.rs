@@ -10,8 +10,8 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use crate::failure::{
-    ByDebug, ByDeref, ByDisplay, ByError, ByFailure, ByFailureAndError, ErasedError, Inspect,
-    Opaque, downcast,
+    ByDebug, ByDeref, ByDisplay, ByError, ByFailure, ByFailureAndError, ErasedError, Holder,
+    Inspect, Opaque, downcast,
 };
 use crate::policy::{Abilities, Timeouts};
 use crate::{Aborted, Failure};
@@ -65,9 +65,9 @@ macro_rules! inspect {
 }
 
 inspect! {
-    6 ByDeref (Deref<Target: ErasedError>)
-    5 ByFailureAndError (Failure + Error)
-    4 ByFailure (Failure)
+    6 ByFailureAndError (Failure + Error)
+    5 ByFailure (Failure)
+    4 ByDeref (Deref<Target: ErasedError>)
     3 ByError (Error)
     2 ByDisplay (Display)
     1 ByDebug (Debug)
@@ -94,13 +94,9 @@ impl<T: Clone> Probe<T, 6> {
     }
 }
 
-impl<E: Error + Failure + 'static> Probe<E, 6> {
+impl<E: Error + 'static> Probe<E, 6> {
     pub fn __as_error<'a>(&self, error: &'a E) -> Option<&'a (dyn Error + 'static)> {
         Some(error)
-    }
-
-    pub fn __downcast<'a>(&self, error: &'a (dyn Error + 'static)) -> Option<&'a dyn Failure> {
-        Some(downcast::<E>(error)?)
     }
 }
 
@@ -122,8 +118,28 @@ impl<T> Probe<T, 5> {
     pub fn __as_error<'a>(&self, _: &'a T) -> Option<&'a (dyn Error + 'static)> {
         None
     }
+}
 
-    pub fn __downcast<'a>(&self, _: &'a (dyn Error + 'static)) -> Option<&'a dyn Failure> {
+impl<E: Error + Send + Sync + 'static> Probe<E, 6> {
+    pub fn __downcast<'a>(&self, holder: Holder<'a>) -> Option<&'a E> {
+        match holder {
+            Holder::Error(error) => downcast(error),
+            Holder::Anyhow(error) => error.downcast_ref(),
+        }
+    }
+}
+
+impl<E: Error + 'static> Probe<E, 5> {
+    pub fn __downcast<'a>(&self, holder: Holder<'a>) -> Option<&'a E> {
+        match holder {
+            Holder::Error(error) => downcast(error),
+            Holder::Anyhow(_) => None,
+        }
+    }
+}
+
+impl<T> Probe<T, 4> {
+    pub fn __downcast<'a>(&self, _: Holder<'a>) -> Option<&'a T> {
         None
     }
 }

@@ -17,7 +17,11 @@ impl fmt::Display for Cancelled {
     }
 }
 
-impl Error for Cancelled {}
+impl Error for Cancelled {
+    fn description(&self) -> &'static str {
+        "method-retry: cancelled"
+    }
+}
 
 impl Failure for Cancelled {
     fn failure_type(&self) -> &'static str {

@@ -14,16 +14,20 @@ const LONGEST_CHAIN: usize = 1024;
 pub(crate) fn chain<'a>(
     first: Option<&'a (dyn Error + 'static)>,
 ) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    let next = |&error: &&'a (dyn Error + 'static)| -> Option<&'a (dyn Error + 'static)> {
-        if gave_up(error).is_some() {
-            None
-        } else if let Some(io) = downcast::<io::Error>(error) {
-            Some(io.get_ref()?)
-        } else {
-            error.source()
-        }
-    };
-    iter::successors(first, next).take(LONGEST_CHAIN)
+    iter::successors(first, |&error| first_cause(error, Some(error))).take(LONGEST_CHAIN)
+}
+
+/// The next link of a chain. `known` is the same error, if it can be downcast.
+#[inline]
+pub(super) fn first_cause<'a>(
+    error: &'a dyn Error,
+    known: Option<&'a (dyn Error + 'static)>,
+) -> Option<&'a (dyn Error + 'static)> {
+    match known.and_then(downcast::<io::Error>) {
+        // Its `source()` skips the error that it wraps.
+        Some(io) => Some(io.get_ref()?),
+        None => error.source().filter(|_| gave_up(error).is_none()),
+    }
 }
 
 /// This one error as a `T`, which may be in a `Box` or an `Arc`.
@@ -46,11 +50,28 @@ pub(super) fn as_failure<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a dyn
     if let Some(marker) = gave_up(error) {
         return Some(marker);
     }
-    (inventory::iter::<Registration>.into_iter()).find_map(|registered| (registered.0)(error))
+    Registration::all().find_map(|downcast| downcast(Holder::Error(error)))
 }
 
+/// Something that may be, or may have as its context, an error of a given type.
+#[derive(Clone, Copy)]
+pub enum Holder<'a> {
+    Error(&'a (dyn Error + 'static)),
+    Anyhow(&'a anyhow::Error),
+}
+
+type Downcast = for<'a> fn(Holder<'a>) -> Option<&'a dyn Failure>;
+
 /// A downcast to one type that implements [`Failure`].
-pub struct Registration(pub for<'a> fn(&'a (dyn Error + 'static)) -> Option<&'a dyn Failure>);
+pub struct Registration(pub Downcast);
+
+impl Registration {
+    pub(super) fn all() -> impl Iterator<Item = Downcast> {
+        inventory::iter::<Self>
+            .into_iter()
+            .map(|registered| registered.0)
+    }
+}
 
 inventory::collect!(Registration);
 
@@ -61,8 +82,9 @@ inventory::collect!(Registration);
 macro_rules! register_failure {
     ($($failure:ty),+ $(,)?) => {$(
         $crate::expansion::inventory::submit! {
-            $crate::expansion::Registration(|error| {
-                $crate::expansion::downcast::<$failure>(error).map(|it| it as &dyn $crate::Failure)
+            $crate::expansion::Registration(|holder| {
+                let found = <$crate::expansion::Probe<$failure>>::NEW.__downcast(holder);
+                found.map(|it| it as &dyn $crate::Failure)
             })
         }
     )+};

@@ -4,8 +4,8 @@ use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::ops::Deref;
 
-use super::Failure;
 use super::view::{Text, View};
+use super::{Erased, ErasedError, Failure};
 use crate::policy::{Abilities, Timeouts};
 
 /// Shows an `E` as an `Error`. The empty array proves that `E` outlives `'e`, so the result is
@@ -22,9 +22,8 @@ pub trait Inspect<E> {
         None
     }
 
-    /// The error itself, if it can be downcast.
-    fn erased(error: &E) -> Option<&(dyn Error + 'static)> {
-        Self::failure(error)?.as_error()
+    fn erased(error: &E) -> Option<Erased<'_>> {
+        Self::failure(error)?.__erased()
     }
 
     /// The text of a value that is not an `Error`.
@@ -59,31 +58,14 @@ pub trait Inspect<E> {
     }
 }
 
-/// `dyn Error`, with or without `Send` and `Sync`.
-pub trait ErasedError: 'static {
-    fn erased(&self) -> &(dyn Error + 'static);
-}
-
-macro_rules! erased {
-    ($($erased:ty),*) => {$(
-        impl ErasedError for $erased {
-            fn erased(&self) -> &(dyn Error + 'static) {
-                self
-            }
-        }
-    )*};
-}
-
-erased!(dyn Error, dyn Error + Send, dyn Error + Send + Sync);
-
-/// For `anyhow::Error`, `Box<dyn Error>` and their like.
+/// For a handle to an erased error that is no `Failure` itself, such as eyre's `Report`.
 pub struct ByDeref;
 
 impl<E: Deref<Target: ErasedError>> Inspect<E> for ByDeref {
     const NAMED: bool = true;
-    const AS_ERROR: AsError<E> = |error, _| Some(E::Target::erased(error));
+    const AS_ERROR: AsError<E> = |error, _| Some(E::Target::erased(error).error);
 
-    fn erased(error: &E) -> Option<&(dyn Error + 'static)> {
+    fn erased(error: &E) -> Option<Erased<'_>> {
         Some(E::Target::erased(error))
     }
 }

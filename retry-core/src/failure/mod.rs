@@ -3,6 +3,7 @@
 mod application;
 mod chain;
 mod class;
+mod erased;
 mod inspect;
 mod standard;
 mod view;
@@ -11,12 +12,13 @@ use std::error::Error;
 use std::time::Duration;
 
 pub use application::{ApplicationFailure, Cancelled};
+#[cfg(feature = "reqwest")]
 pub(crate) use chain::chain;
-pub use chain::{Registration, downcast, find_failure};
+pub use chain::{Holder, Registration, downcast, find_failure};
 pub use class::FailureClass;
+pub use erased::{Erased, ErasedError};
 pub use inspect::{
-    AsError, ByDebug, ByDeref, ByDisplay, ByError, ByFailure, ByFailureAndError, ErasedError,
-    Inspect, Opaque,
+    AsError, ByDebug, ByDeref, ByDisplay, ByError, ByFailure, ByFailureAndError, Inspect, Opaque,
 };
 pub use view::View;
 
@@ -57,10 +59,10 @@ pub trait Failure {
         None
     }
 
-    /// Whether this is `dyn Error`, which speaks for whatever its source chain holds.
+    /// Set for an erased error, which speaks for whatever it holds.
     #[doc(hidden)]
-    fn __is_erased(&self) -> bool {
-        false
+    fn __erased(&self) -> Option<Erased<'_>> {
+        None
     }
 
     /// The failure type that matches the variant with this identifier, and no other.

@@ -1,4 +1,4 @@
-//! [`Failure`] for the standard library's types.
+//! [`Failure`] for the standard library's types and `anyhow::Error`.
 
 use std::convert::Infallible;
 use std::error::Error;
@@ -6,7 +6,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Failure, as_error, find_failure};
+use super::{Erased, ErasedError, Failure, as_error, find_failure};
 
 /// Implements the flags, hint and details as those of another failure, if there is one.
 macro_rules! forward {
@@ -42,8 +42,8 @@ macro_rules! pointers {
                 T::as_error(self)
             }
 
-            fn __is_erased(&self) -> bool {
-                T::__is_erased(self)
+            fn __erased(&self) -> Option<Erased<'_>> {
+                T::__erased(self)
             }
         }
     )*};
@@ -56,20 +56,28 @@ macro_rules! erased {
         /// Speaks for the first failure [found](find_failure) in it. With none, its type is empty.
         impl Failure for $erased {
             fn failure_type(&self) -> &str {
-                find_failure(self).map_or("", Failure::failure_type)
+                self.erased().failures().next().map_or("", Failure::failure_type)
             }
 
-            forward!(self => find_failure(self));
-            as_error!();
+            forward!(self => self.erased().failures().next());
 
-            fn __is_erased(&self) -> bool {
-                true
+            fn as_error(&self) -> Option<&(dyn Error + 'static)> {
+                Some(self.erased().error)
+            }
+
+            fn __erased(&self) -> Option<Erased<'_>> {
+                Some(self.erased())
             }
         }
     )*};
 }
 
-erased!(dyn Error, dyn Error + Send, dyn Error + Send + Sync);
+erased!(
+    anyhow::Error,
+    dyn Error,
+    dyn Error + Send,
+    dyn Error + Send + Sync
+);
 
 /// Named after its kind, with the flags and hint of the failure that it wraps, if any.
 impl Failure for io::Error {

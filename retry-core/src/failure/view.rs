@@ -3,8 +3,8 @@
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
 
-use super::chain::{as_failure, chain, downcast};
-use super::{Cancelled, Failure, FailureClass};
+use super::chain::first_cause;
+use super::{Cancelled, Erased, Failure, FailureClass};
 use crate::InvalidOptions;
 use crate::error::gave_up;
 
@@ -13,7 +13,7 @@ pub struct View<'a> {
     /// The error's own answer, which outranks those of its causes.
     own: Option<&'a dyn Failure>,
     /// Where the search for other failures starts.
-    causes: Option<&'a (dyn Error + 'static)>,
+    causes: Option<Erased<'a>>,
     error: Option<&'a (dyn Error + 'a)>,
     text: Option<Text<'a>>,
 }
@@ -22,16 +22,20 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub(super) fn new(
         failure: Option<&'a dyn Failure>,
-        erased: Option<&'a (dyn Error + 'static)>,
+        erased: Option<Erased<'a>>,
         error: Option<&'a (dyn Error + 'a)>,
         text: Option<Text<'a>>,
     ) -> Self {
-        let own = failure.filter(|failure| !failure.__is_erased());
-        let causes = match (erased, error) {
-            // Only an `io::Error` has a cause that `source()` skips.
-            (Some(erased), _) if own.is_none() || erased.is::<std::io::Error>() => Some(erased),
-            (_, Some(error)) => error.source().filter(|_| gave_up(error).is_none()),
-            _ => None,
+        let (own, causes) = match (erased, error) {
+            (Some(_), _) => (None, erased),
+            (None, Some(error)) => {
+                let known = failure.and_then(Failure::as_error);
+                (
+                    failure.or_else(|| ours(error)),
+                    first_cause(error, known).map(Erased::from),
+                )
+            }
+            (None, None) => (failure, None),
         };
         Self {
             own,
@@ -46,7 +50,7 @@ impl<'a> View<'a> {
         let causes = self.causes.filter(|_| self.own.is_none());
         self.own
             .into_iter()
-            .chain(chain(causes).filter_map(as_failure))
+            .chain(causes.into_iter().flat_map(Erased::failures))
     }
 
     pub(crate) fn failure(&self) -> Option<&'a dyn Failure> {
@@ -63,31 +67,37 @@ impl<'a> View<'a> {
         let own = self.own.map(FailureClass::of);
         match self.causes {
             None => own.unwrap_or(FailureClass::Retryable),
-            Some(_) => self.class_with_causes(own),
+            Some(causes) => class_with_causes(own, causes),
         }
-    }
-
-    fn class_with_causes(&self, own: Option<FailureClass>) -> FailureClass {
-        let first = own.or_else(|| self.failure().map(FailureClass::of));
-        let mut class = first.unwrap_or(FailureClass::Retryable);
-        for cause in chain(self.causes) {
-            let inner = gave_up(cause).map(FailureClass::of);
-            if downcast::<Cancelled>(cause).is_some() || inner == Some(FailureClass::Cancelled) {
-                return FailureClass::Cancelled;
-            }
-            if !class.is_final()
-                && (cause.is::<InvalidOptions>() || inner == Some(FailureClass::NonRetryable))
-            {
-                class = FailureClass::NonRetryable;
-            }
-        }
-        class
     }
 
     /// The error, or a stand-in with its text.
     pub(crate) fn error(&self) -> Option<&dyn Error> {
         self.error.or_else(|| Some(self.text.as_ref()?))
     }
+}
+
+fn class_with_causes(own: Option<FailureClass>, causes: Erased<'_>) -> FailureClass {
+    let first = own.or_else(|| causes.failures().next().map(FailureClass::of));
+    let is_invalid = |cause: &(dyn Error + 'static)| {
+        cause.is::<InvalidOptions>() || gave_up(cause).is_some_and(Failure::is_non_retryable)
+    };
+    if first == Some(FailureClass::Cancelled) || causes.failures().any(Failure::is_cancelled) {
+        FailureClass::Cancelled
+    } else if causes.chain().any(is_invalid) {
+        FailureClass::NonRetryable
+    } else {
+        first.unwrap_or(FailureClass::Retryable)
+    }
+}
+
+/// Recognises our own errors in generic code, which may have no way to downcast.
+fn ours(error: &dyn Error) -> Option<&'static dyn Failure> {
+    #[expect(deprecated)]
+    if error.description() == Cancelled.description() {
+        return Some(&Cancelled);
+    }
+    Some(gave_up(error)?)
 }
 
 /// The text of a value that is not an `Error`.

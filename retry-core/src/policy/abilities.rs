@@ -50,8 +50,8 @@ impl Abilities {
 
     #[inline(always)]
     pub(crate) fn refusal(self, fields: &Fields, has_names: bool) -> Option<Refusal> {
-        const NAMELESS: &str = "`do_not_retry` lists names, but this error type has none: \
-             derive or implement `Failure` for it";
+        const NAMELESS: &str = "`do_not_retry` lists names, but this call can read none: \
+             its error must be a `Failure`, and a closure must not go through `retry_if`";
         const BLOCKING: &str = "`attempt_timeout` cannot cut a blocking attempt: \
              switch it off, or take `attempt = …` in the attribute and apply it in the body";
         const UNREPORTABLE: &str = "a timeout needs an error to return: \

@@ -11,7 +11,7 @@ use super::RetryRequest;
 use crate::driver::{Answer, BoxedCut, Driver, Limited, Operation, Question, Whole};
 use crate::failure::{ByFailure, Inspect};
 use crate::observe::path_of;
-use crate::{Attempt, Failure, RetryError, RetryOptions, StopReason};
+use crate::{ApplicationFailure, Attempt, Failure, RetryError, RetryOptions, StopReason};
 
 pin_project! {
     /// The future of a request to a [`RetryService`](super::RetryService).
@@ -87,6 +87,7 @@ where
     type Started = Limited<Sending<S, R, S::Future>, BoxedCut>;
     type Finished = (Option<Sent<S::Response, S::Error>>, ());
 
+    const ANSWERS: bool = false;
     const NAME: Option<fn() -> &'static str> = Some(path_of::<S>);
 
     #[inline(always)]
@@ -114,11 +115,12 @@ where
     }
 
     #[inline(always)]
-    fn ask(&mut self, question: Question<'_, S::Response, S::Error>) -> Answer {
-        match question {
-            Question::Ok(response) => R::classify(response),
-            _ => None,
-        }
+    fn failure_in(response: &S::Response) -> Option<ApplicationFailure> {
+        R::failure_in(response)
+    }
+
+    fn ask(&mut self, _: Question<'_, S::Response, S::Error>) -> Answer {
+        None
     }
 
     fn can_repeat(&self) -> bool {

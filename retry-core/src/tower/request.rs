@@ -3,7 +3,7 @@
 use http::{HeaderMap, StatusCode};
 
 use crate::protocol::http::StatusError;
-use crate::{FailureClass, RetryOptions};
+use crate::{ApplicationFailure, Failure, RetryOptions};
 
 /// A request that the layer can retry, and how to judge its `Response`.
 pub trait RetryRequest<Response>: Sized {
@@ -15,8 +15,9 @@ pub trait RetryRequest<Response>: Sized {
         None
     }
 
-    /// The class of a response that is a failure to retry, or `None` to return it as it is.
-    fn classify(_response: &Response) -> Option<FailureClass> {
+    /// The failure that a response stands for, or `None` for a success. When the call gives up,
+    /// the response is returned all the same.
+    fn failure_in(_response: &Response) -> Option<ApplicationFailure> {
         None
     }
 }
@@ -36,8 +37,8 @@ impl<B: Clone, R> RetryRequest<http::Response<R>> for http::Request<B> {
         self.extensions().get()
     }
 
-    fn classify(response: &http::Response<R>) -> Option<FailureClass> {
-        classify(response.status(), response.headers())
+    fn failure_in(response: &http::Response<R>) -> Option<ApplicationFailure> {
+        failure_in(response.status(), response.headers())
     }
 }
 
@@ -49,13 +50,25 @@ impl RetryRequest<reqwest::Response> for reqwest::Request {
         self.method().is_idempotent().then(|| self.try_clone())?
     }
 
-    fn classify(response: &reqwest::Response) -> Option<FailureClass> {
-        classify(response.status(), response.headers())
+    fn failure_in(response: &reqwest::Response) -> Option<ApplicationFailure> {
+        failure_in(response.status(), response.headers())
     }
 }
 
 #[inline]
-fn classify(status: StatusCode, headers: &HeaderMap) -> Option<FailureClass> {
+fn failure_in(status: StatusCode, headers: &HeaderMap) -> Option<ApplicationFailure> {
     let error = StatusError::check(status, headers).err()?;
-    Some(FailureClass::of(&error)).filter(|class| !class.is_final())
+    if error.is_non_retryable() {
+        return None;
+    }
+    let failure = ApplicationFailure::new(
+        error.failure_type(),
+        status.canonical_reason().unwrap_or_default(),
+    );
+    Some(
+        error
+            .retry_after
+            .into_iter()
+            .fold(failure, ApplicationFailure::with_retry_after),
+    )
 }

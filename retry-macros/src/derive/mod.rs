@@ -96,13 +96,7 @@ fn failure(input: &DeriveInput, cases: &[Case<'_>], library: &Path) -> TokenStre
             }
         }
     });
-    let registration = (!is_generic).then(|| {
-        quote! {
-            #private::inventory::submit! {
-                #private::Registration(|#field| <#private::Probe<#ident>>::NEW.__downcast(#field))
-            }
-        }
-    });
+    let registration = (!is_generic).then(|| quote!(#library::register_failure!(#ident);));
     let import = is_open.then(|| quote!(use #private::AsFailure as _;));
     let generics = with_transparent_bounds(input, cases, library);
     let (generics, arguments, bounds) = generics.split_for_impl();

@@ -45,7 +45,7 @@ impl Plan<'_> {
                     copies.extend(quote!(let #copy = #cloned;));
                     self.clone_of(argument, &copy)
                 }
-                Passing::InPlace => continue,
+                Passing::InPlace | Passing::Outside => continue,
                 Passing::Mutable | Passing::Pinned => quote!(&**#holder),
                 Passing::OptionalMutable => quote!(#holder.as_deref()),
             };

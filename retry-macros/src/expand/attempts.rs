@@ -104,6 +104,7 @@ impl Plan<'_> {
             let (holder, cfgs) = (holder(argument), argument.cfgs());
             let (value, place) = match argument.passing {
                 Passing::Shared if local == "self" => continue,
+                Passing::Outside => continue,
                 Passing::Ignored => {
                     bindings.copies.extend(quote!(#(#cfgs)* let _ = &#local;));
                     continue;

@@ -163,7 +163,14 @@ pub(crate) fn function(plan: &Plan<'_>) -> TokenStream {
         }
     }
     if (function.arguments.iter()).any(|it| it.is_named && it.name.to_string().starts_with('_')) {
-        allowed.push(quote!(clippy::used_underscore_binding));
+        allowed.push(quote!(
+            clippy::no_effect_underscore_binding,
+            clippy::used_underscore_binding
+        ));
+    }
+    // An attempt changes its own copy of a local, not the original.
+    if function.arguments.len() > sig.inputs.len() {
+        allowed.push(quote!(unused_mut));
     }
     // The function ends where the user's did, which is how lints tell that it is theirs.
     let body = match (&function.item.body, body.into_iter().next()) {

@@ -1,9 +1,11 @@
 //! How each argument reaches an attempt.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, Pat, PatType, Receiver, ReceiverKind, Signature, Type, parse_quote};
+use syn::{
+    Attribute, FnArg, Pat, PatIdent, PatType, Receiver, ReceiverKind, Signature, Type, parse_quote,
+};
 
 use super::output::{type_argument, ungroup};
 use super::receiver::RENAMED;
@@ -18,6 +20,8 @@ pub(crate) enum Passing {
     Cloned,
     /// Bound to `_`, and only kept alive.
     Ignored,
+    /// Not used by the async block that the function returns, and so left as it was written.
+    Outside,
     /// Owned and named in `no_clone`. Each attempt borrows it, and hands it back.
     InPlace,
     /// `&mut T`, reborrowed.
@@ -43,7 +47,10 @@ impl Passing {
 
     /// Whether the running attempt holds the argument, which no one else may then use.
     pub(crate) fn is_lent(self) -> bool {
-        !matches!(self, Self::Shared | Self::Cloned | Self::Ignored)
+        !matches!(
+            self,
+            Self::Shared | Self::Cloned | Self::Ignored | Self::Outside
+        )
     }
 }
 
@@ -69,12 +76,47 @@ impl Argument {
                 FnArg::Receiver(receiver) => Self::receiver(receiver),
                 FnArg::Typed(typed) => Self::typed(typed, position),
             };
-            if argument.passing == Passing::Cloned && attr.no_clone.contains(&argument.name) {
-                argument.passing = Passing::InPlace;
-            }
+            argument.keep_in_place_if_named(attr);
             argument
         });
         arguments.collect()
+    }
+
+    /// For a function that returns an async block: its attempts take what that block captures,
+    /// which may be locals as well as arguments.
+    pub(super) fn follow_block(
+        arguments: &mut Vec<Self>,
+        locals: Vec<PatIdent>,
+        block: &Group,
+        attr: &Attr,
+    ) {
+        for argument in arguments.iter_mut() {
+            let is_hidden = locals.iter().any(|local| local.ident == argument.name);
+            let is_captured = argument.is_used_in(block) || mentions(block, &argument.name);
+            if is_hidden || !(is_captured || argument.is_read_by(attr)) {
+                (argument.passing, argument.local) = (Passing::Outside, argument.name.clone());
+            }
+        }
+        for local in locals
+            .into_iter()
+            .rev()
+            .filter(|local| mentions(block, &local.ident))
+        {
+            if !arguments
+                .iter()
+                .any(|it| it.name == local.ident && it.passing != Passing::Outside)
+            {
+                let mut argument = Self::typed(&parse_quote!(#local: _), arguments.len());
+                argument.keep_in_place_if_named(attr);
+                arguments.push(argument);
+            }
+        }
+    }
+
+    fn keep_in_place_if_named(&mut self, attr: &Attr) {
+        if self.passing == Passing::Cloned && attr.no_clone.contains(&self.name) {
+            self.passing = Passing::InPlace;
+        }
     }
 
     fn receiver(receiver: &Receiver) -> Self {
@@ -155,6 +197,7 @@ impl Argument {
         let mut sig = sig.clone();
         for (input, argument) in sig.inputs.iter_mut().zip(arguments) {
             match input {
+                _ if argument.passing == Passing::Outside => {}
                 FnArg::Receiver(receiver) => receiver.mutability = None,
                 FnArg::Typed(typed) => {
                     let name = &argument.name;

@@ -2,8 +2,8 @@
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::quote;
-use syn::parse::ParseStream;
-use syn::{Attribute, Result, braced};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Local, Pat, PatIdent, Result, Stmt, braced};
 
 use crate::tokens::{is_ident, is_punct, regroup, rewrite};
 
@@ -24,6 +24,28 @@ pub(crate) struct Surround {
 }
 
 impl Surround {
+    /// The plain names that are bound before the block. Those statements run once for the call.
+    pub(super) fn locals(&self) -> Vec<PatIdent> {
+        let statements = syn::Block::parse_within
+            .parse2(self.around(&quote!(())))
+            .unwrap_or_default();
+        let patterns = statements
+            .into_iter()
+            .filter_map(|statement| match statement {
+                Stmt::Local(Local {
+                    pat: Pat::Type(typed),
+                    ..
+                }) => Some(*typed.pat),
+                Stmt::Local(local) => Some(local.pat),
+                _ => None,
+            });
+        let names = patterns.filter_map(|pattern| match pattern {
+            Pat::Ident(name) => Some(name),
+            _ => None,
+        });
+        names.collect()
+    }
+
     /// The function's statements, with `future` in place of the async block.
     pub(crate) fn around(&self, future: &TokenStream) -> TokenStream {
         let before = &self.before;

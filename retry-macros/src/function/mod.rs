@@ -2,6 +2,8 @@
 
 mod argument;
 mod body;
+mod lifetimes;
+mod log_fields;
 mod output;
 mod receiver;
 
@@ -11,6 +13,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{AttrStyle, Attribute, Error, Result, Signature, Token, Type, Visibility};
 
 pub(crate) use argument::{Argument, Passing};
+pub(crate) use lifetimes::{is_detached, mutable_lender};
 pub(crate) use output::{Shape, holds_borrowed_error, inferable, last_segment, never_result};
 pub(crate) use receiver::rename_self;
 
@@ -97,7 +100,19 @@ impl<'a> Function<'a> {
                 (Some(surround), body)
             }
         };
-        let arguments = Argument::all(sig, attr);
+        let mut arguments = Argument::all(sig, attr);
+        if let Some(surround) = &surround {
+            Argument::follow_block(&mut arguments, surround.locals(), &body, attr);
+        }
+        if arguments.iter().any(|it| it.passing.is_lent())
+            && let Some(lender) = mutable_lender(sig, &output)
+        {
+            let message = format!(
+                "the result borrows from `{lender}`, which a retry must borrow mutably again: \
+                 return an owned value, or take a shared reference"
+            );
+            return Err(Error::new_spanned(&output, message));
+        }
         if arguments.iter().any(Argument::is_renamed_self) {
             body = crate::tokens::regroup(&body, rename_self(body.stream()));
         }

@@ -1,8 +1,9 @@
 //! Renames `self`, so that each attempt can have its own.
 
-use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::{Lit, LitStr};
 
+use super::log_fields;
 use crate::tokens::{is_ident, is_punct, regroup};
 
 pub(super) const RENAMED: &str = "__self";
@@ -14,6 +15,10 @@ pub(crate) fn rename_self(tokens: TokenStream) -> TokenStream {
 /// `macro_name` is given for the arguments of a macro call.
 fn rename(tokens: TokenStream, macro_name: Option<&str>) -> TokenStream {
     let mut level: Vec<_> = tokens.into_iter().collect();
+    let has_fields = macro_name.is_some_and(log_fields::takes_fields);
+    if let Some(name) = macro_name.filter(|_| has_fields) {
+        level = log_fields::spell_out(&level, name);
+    }
     let mut at = 0;
     while at < level.len() {
         if let Some(end) = end_of_nested_item(&level, at) {
@@ -21,7 +26,7 @@ fn rename(tokens: TokenStream, macro_name: Option<&str>) -> TokenStream {
             continue;
         }
         match &level[at] {
-            TokenTree::Ident(ident) if ident == "self" && is_value(&level, at, macro_name) => {
+            TokenTree::Ident(ident) if ident == "self" && is_value(&level[at..], has_fields) => {
                 level[at] = Ident::new(RENAMED, ident.span()).into();
             }
             TokenTree::Group(group) => {
@@ -56,18 +61,10 @@ fn end_of_nested_item(level: &[TokenTree], at: usize) -> Option<usize> {
     Some(at + length + 1)
 }
 
-/// False for the module in `self::item`, and for the field name in `info!(self = …)`.
-fn is_value(level: &[TokenTree], at: usize, macro_name: Option<&str>) -> bool {
-    match level.get(at + 1) {
-        Some(TokenTree::Punct(next)) => match (next.as_char(), next.spacing()) {
-            (':', Spacing::Joint) => !is_punct(level.get(at + 2), ':'),
-            ('=', Spacing::Alone) => {
-                macro_name.is_none() || (at > 0 && !is_punct(level.get(at - 1), ','))
-            }
-            _ => true,
-        },
-        _ => true,
-    }
+/// False for the module in `self::item`, and for the field name in `info!(self.id = …)`.
+fn is_value(from_self: &[TokenTree], has_fields: bool) -> bool {
+    let is_module = is_punct(from_self.get(1), ':') && is_punct(from_self.get(2), ':');
+    !(is_module || has_fields && log_fields::is_name(from_self))
 }
 
 /// The argument that is the macro's format string: its first that is a lone string.

@@ -93,7 +93,7 @@ impl Trait<'_> {
         });
         let unsafety = item.unsafety;
         quote! {
-            #[allow(deprecated, clippy::all, clippy::pedantic)]
+            #[allow(deprecated, mismatched_lifetime_syntaxes, unused_variables, clippy::all, clippy::pedantic)]
             #unsafety impl #generics #name #arguments for #wrapper #where_clause {
                 #(#associated)*
                 #(#methods)*

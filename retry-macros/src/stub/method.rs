@@ -11,8 +11,10 @@ use syn::{
 
 use crate::attr::Attr;
 use crate::check;
-use crate::function::{Argument, Function, FunctionItem, Shape, never_result};
-use crate::tokens::{is_ident, is_punct, rewrite};
+use crate::function::{
+    Argument, Function, FunctionItem, Shape, is_detached, mutable_lender, never_result,
+};
+use crate::tokens::{find_ident, is_ident, is_punct, rewrite};
 
 pub(super) struct Method {
     pub(super) index: usize,
@@ -88,7 +90,13 @@ impl Method {
         mistake.map_or(Ok(()), Err)?;
         let blocking_timeout =
             (attr.setting("attempt_timeout")).filter(|_| self.shape() == Shape::Blocking);
+        let detached = (is_detached(&self.sig) && self.sig.receiver().is_some())
+            .then(|| self.sig.output.span());
         let misplaced = [
+            (
+                detached,
+                "a retry calls the implementation again, so this future must borrow `self`: write an `async fn`, or add `+ '_`",
+            ),
             (
                 attr.key("attempt"),
                 "`attempt` gives the body a local, and the stub has no part in the body: annotate the impl's method instead",
@@ -127,14 +135,10 @@ impl Method {
         else {
             return false;
         };
-        let arguments = Argument::all(&self.sig, &self.attr);
-        let lends = arguments.iter().any(|it| it.passing.is_lent());
-        let text = output.to_token_stream().to_string();
-        let borrows = text
-            .replace("& 'static", "")
-            .replace("'static", "")
-            .contains(['&', '\'']);
-        self.sig.receiver().is_some() && !(lends && borrows) && !text.contains("impl ")
+        let is_opaque = find_ident(output, &|ident| ident == "impl").is_some();
+        self.sig.receiver().is_some()
+            && !(is_opaque || is_detached(&self.sig))
+            && mutable_lender(&self.sig, output).is_none()
     }
 
     pub(super) fn shape(&self) -> Shape {
