@@ -24,9 +24,8 @@ fn main() -> ExitCode {
 }
 
 fn read() -> Result<RetryPolicy> {
-    let path = std::env::args_os()
-        .nth(1)
-        .context("give a YAML file that has a `retry:` section")?;
+    let path =
+        std::env::args_os().nth(1).context("give a YAML file that has a `retry:` section")?;
     let name = || path.display().to_string();
     let file = std::fs::read_to_string(&path).with_context(name)?;
     let options = RetryOptions::from(RetrySettings::from_yaml(&file).with_context(name)?);
@@ -36,11 +35,7 @@ fn read() -> Result<RetryPolicy> {
 fn explain(policy: &RetryPolicy) {
     println!("{policy}\n\nIf every attempt fails at once (| attempt, · wait):");
     draw(policy, Duration::ZERO);
-    if policy
-        .attempt_timeout()
-        .or(policy.total_timeout())
-        .is_some()
-    {
+    if policy.attempt_timeout().or(policy.total_timeout()).is_some() {
         println!("\nIf every attempt hangs until it is cut (█ attempt, · wait):");
         draw(policy, Duration::MAX);
     }
@@ -76,22 +71,14 @@ fn draw(policy: &RetryPolicy, attempt_takes: Duration) {
             })
             .collect();
         let cut = attempt.timeout.filter(|_| !attempt_takes.is_zero());
-        let cut = cut
-            .map(|timeout| format!(", cut after {timeout:?}"))
-            .unwrap_or_default();
+        let cut = cut.map(|timeout| format!(", cut after {timeout:?}")).unwrap_or_default();
         let then = match attempt.then {
             Decision::Wait(wait) => format!("wait {wait:?}"),
             Decision::Stop(reason) => format!("stop at {:?}: {reason}", attempt.end),
         };
-        println!(
-            "{:>3} {bar} at {:?}{cut}, {then}",
-            attempt.number, attempt.start
-        );
+        println!("{:>3} {bar} at {:?}{cut}, {then}", attempt.number, attempt.start);
     }
-    if attempts
-        .last()
-        .is_some_and(|last| matches!(last.then, Decision::Wait(_)))
-    {
+    if attempts.last().is_some_and(|last| matches!(last.then, Decision::Wait(_))) {
         println!("    … and so on, past the {ROWS} attempts shown");
     }
 }

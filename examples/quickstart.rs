@@ -27,9 +27,7 @@ enum ApiError {
 )]
 async fn fetch(server: SocketAddr, user: &str, began: Instant) -> Result<String, ApiError> {
     let result = request(server, user).await;
-    let outcome = result
-        .as_ref()
-        .map_or_else(ToString::to_string, |_| "ok".into());
+    let outcome = result.as_ref().map_or_else(ToString::to_string, |_| "ok".into());
     let (number, millis) = (attempt.number(), began.elapsed().as_millis());
     println!("  attempt {number} at {millis:>4} ms: {outcome}");
     result
@@ -46,12 +44,8 @@ async fn main() -> io::Result<()> {
     println!("  => {result:?}\n");
 
     println!("An override for one call, which waits 50 ms and then 100 ms:");
-    let quick = RetryOptions::builder()
-        .initial_interval(Duration::from_millis(50))
-        .build();
-    let result = fetch(server, "user-2", Instant::now())
-        .with_options(&quick)
-        .await;
+    let quick = RetryOptions::builder().initial_interval(Duration::from_millis(50)).build();
+    let result = fetch(server, "user-2", Instant::now()).with_options(&quick).await;
     println!("  => {result:?}\n");
 
     println!("An error that is listed in do_not_retry:");
@@ -77,11 +71,7 @@ async fn serve(listener: TcpListener) -> io::Result<()> {
     let mut requests = HashMap::<String, u32>::new();
     loop {
         let (mut socket, _) = listener.accept().await?;
-        let user = BufReader::new(&mut socket)
-            .lines()
-            .next_line()
-            .await?
-            .unwrap_or_default();
+        let user = BufReader::new(&mut socket).lines().next_line().await?.unwrap_or_default();
         let count = requests.entry(user.clone()).or_default();
         *count += 1;
         let reply = match count {

@@ -20,12 +20,9 @@ async fn an_outage_adds_only_a_bucket_of_retries() {
         server.call().await
     }
     let server = Arc::new(Flaky::always());
-    let options = RetryOptions::builder()
-        .budget(RetryBudget::default())
-        .build();
-    let calls: JoinSet<_> = (0..10_000)
-        .map(|_| call(server.clone()).with_options(&options))
-        .collect();
+    let options = RetryOptions::builder().budget(RetryBudget::default()).build();
+    let calls: JoinSet<_> =
+        (0..10_000).map(|_| call(server.clone()).with_options(&options)).collect();
     for result in calls.join_all().await {
         let error = result.unwrap_err();
         assert_eq!(
@@ -45,10 +42,7 @@ fn only_retries_that_happen_are_charged_and_ten_successes_earn_one() {
     }
     call(Flaky::always().with(ApiError::Corrupt)).unwrap_err();
     assert_eq!(budget.available(), 3);
-    assert_eq!(
-        call(Flaky::always()).unwrap_err().reason(),
-        StopReason::MaximumAttempts
-    );
+    assert_eq!(call(Flaky::always()).unwrap_err().reason(), StopReason::MaximumAttempts);
     assert_eq!(format!("{budget:?}"), "1 of 3 tokens");
     assert_eq!(call(Flaky::new(1)).unwrap(), 2);
     for _ in 1..10 {
@@ -62,27 +56,17 @@ fn only_retries_that_happen_are_charged_and_ten_successes_earn_one() {
 async fn a_call_dropped_while_it_waits_returns_its_token() {
     let (budget, flaky) = (RetryBudget::new(5), Flaky::always());
     let options = every(1000).budget(budget.clone()).build();
-    tokio::time::timeout(ms(1500), retry(&options, || flaky.call()))
-        .await
-        .unwrap_err();
+    tokio::time::timeout(ms(1500), retry(&options, || flaky.call())).await.unwrap_err();
     assert_eq!((flaky.attempts(), budget.available()), (2, 4));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_cut_outranks_an_empty_budget_and_a_higher_layer_can_lift_it() {
     let options = charged_to(&RetryBudget::new(0));
-    let (slow, timeout) = (
-        Flaky::new(0).taking(secs(2)),
-        every(1).attempt_timeout(secs(1)).build(),
-    );
-    let error = retry(&options, || slow.call())
-        .with_options(&timeout)
-        .await
-        .unwrap_err();
-    assert_eq!(
-        (error.reason(), error.attempts()),
-        (StopReason::TimedOut, 1)
-    );
+    let (slow, timeout) =
+        (Flaky::new(0).taking(secs(2)), every(1).attempt_timeout(secs(1)).build());
+    let error = retry(&options, || slow.call()).with_options(&timeout).await.unwrap_err();
+    assert_eq!((error.reason(), error.attempts()), (StopReason::TimedOut, 1));
 
     let (flaky, lifted) = (Flaky::new(1), RetryOptions::builder().no_budget().build());
     assert!(
@@ -94,13 +78,7 @@ async fn a_cut_outranks_an_empty_budget_and_a_higher_layer_can_lift_it() {
             .budget()
             .is_none()
     );
-    assert_eq!(
-        retry(&options, || flaky.call())
-            .with_options(&lifted)
-            .await
-            .unwrap(),
-        2
-    );
+    assert_eq!(retry(&options, || flaky.call()).with_options(&lifted).await.unwrap(), 2);
 }
 
 #[test]

@@ -49,10 +49,7 @@ macro_rules! assert_cancelled {
 struct Wrapper<E: Error + 'static>(#[source] E);
 
 fn db(code: u32) -> ApiError {
-    ApiError::Db {
-        code,
-        table: "users".into(),
-    }
+    ApiError::Db { code, table: "users".into() }
 }
 
 fn parse_error() -> ParseIntError {
@@ -156,12 +153,7 @@ async fn a_panic_is_not_retried() {
         Ok(flaky.hit().unwrap())
     }
     let flaky = Arc::new(Flaky::always());
-    assert!(
-        tokio::spawn(run(flaky.clone()))
-            .await
-            .unwrap_err()
-            .is_panic()
-    );
+    assert!(tokio::spawn(run(flaky.clone())).await.unwrap_err().is_panic());
     assert_eq!(flaky.attempts(), 1);
 }
 
@@ -188,18 +180,10 @@ async fn run_time_lists_replace_clear_or_add() {
     }
 
     let unset = RetryOptions::builder;
-    let (busy, also_busy) = (
-        || unset().do_not_retry(["Busy"]),
-        || unset().also_do_not_retry(["Busy"]),
-    );
-    assert_eq!(
-        stopped(unset(), unset()).await,
-        [true, true, false, true, true]
-    );
-    assert_eq!(
-        stopped(unset(), busy()).await,
-        [false, false, true, true, true]
-    );
+    let (busy, also_busy) =
+        (|| unset().do_not_retry(["Busy"]), || unset().also_do_not_retry(["Busy"]));
+    assert_eq!(stopped(unset(), unset()).await, [true, true, false, true, true]);
+    assert_eq!(stopped(unset(), busy()).await, [false, false, true, true, true]);
     assert_eq!(stopped(also_busy(), unset()).await, [true; 5]);
     assert_eq!(
         stopped(also_busy(), unset().clear_do_not_retry()).await,
@@ -224,18 +208,8 @@ async fn names_for_an_error_without_any_are_invalid() {
     }
 
     let names = every(1).also_do_not_retry(["Busy"]).build();
-    assert!(
-        run(&names)
-            .await
-            .unwrap_err()
-            .contains("do_not_retry is [\"Busy\"] (options)")
-    );
-    assert!(
-        run(&names)
-            .with_options(&every(1).clear_do_not_retry().build())
-            .await
-            .is_ok()
-    );
+    assert!(run(&names).await.unwrap_err().contains("do_not_retry is [\"Busy\"] (options)"));
+    assert!(run(&names).with_options(&every(1).clear_do_not_retry().build()).await.is_ok());
     let error = bounded(Busy).with_options(&names).await.unwrap_err();
     assert_eq!(error.reason(), StopReason::NonRetryable);
 }
@@ -271,33 +245,20 @@ async fn the_derive_names_forwards_and_hints() {
 
     let facts = |it: &dyn Failure| (it.failure_type().to_owned(), FailureClass::of(it));
     assert_eq!(facts(&Unit), ("Unit".into(), FailureClass::NonRetryable));
+    assert_eq!(facts(&Outer::Api(Corrupt)), ("Corrupt".into(), FailureClass::NonRetryable));
     assert_eq!(
-        facts(&Outer::Api(Corrupt)),
-        ("Corrupt".into(), FailureClass::NonRetryable)
-    );
-    assert_eq!(
-        facts(&Outer::Other {
-            inner: CalledOff.into()
-        }),
+        facts(&Outer::Other { inner: CalledOff.into() }),
         ("CalledOff".into(), FailureClass::Cancelled)
     );
-    let limited = Outer::Limited {
-        wait: Some(secs(3)),
-    };
+    let limited = Outer::Limited { wait: Some(secs(3)) };
     assert_eq!(
         facts(&Arc::new(limited)),
         ("rate-limited".into(), FailureClass::RetryAfter(secs(3)))
     );
     let borrowed = Generic::<Unit>::Borrowed("text");
-    assert_eq!(
-        facts(&borrowed),
-        ("Borrowed".into(), FailureClass::Cancelled)
-    );
+    assert_eq!(facts(&borrowed), ("Borrowed".into(), FailureClass::Cancelled));
     assert!(matches!(borrowed, Generic::Borrowed("text")));
-    assert_eq!(
-        facts(&Box::new(Generic::Inner(Busy))).1,
-        FailureClass::Retryable
-    );
+    assert_eq!(facts(&Box::new(Generic::Inner(Busy))).1, FailureClass::Retryable);
 
     assert_stopped!(Outer: Outer::Api(NotFound), do_not_retry = ["NotFound"]);
     assert_stopped!(anyhow::Error: Outer::Api(NotFound), do_not_retry = [Outer::Api(ApiError::NotFound)]);
@@ -340,14 +301,8 @@ fn an_application_failure_keeps_its_parts() {
         ("Declined: no funds", "no funds")
     );
     assert!(failure.source().unwrap().is::<ParseIntError>());
-    let erased: BoxError = Outer::Other {
-        inner: failure.into(),
-    }
-    .into();
-    assert_eq!(
-        (erased.details(), erased.retry_after()),
-        (Some("card 42"), Some(secs(2)))
-    );
+    let erased: BoxError = Outer::Other { inner: failure.into() }.into();
+    assert_eq!((erased.details(), erased.retry_after()), (Some("card 42"), Some(secs(2))));
 }
 
 fn inner(error: ApiError, options: RetryOptionsBuilder) -> RetryError<ApiError> {
@@ -393,14 +348,8 @@ async fn the_source_of_a_retry_error_is_the_last_error() {
 
     let error = erased().detailed().await.unwrap_err();
     assert_eq!(error.source().unwrap().downcast_ref(), Some(&NotFound));
-    assert_eq!(
-        error.to_string(),
-        "gave up after 2 attempts (attempt limit reached): no such user"
-    );
-    assert_eq!(
-        inner(Corrupt, every(1)).source().unwrap().downcast_ref(),
-        Some(&Corrupt)
-    );
+    assert_eq!(error.to_string(), "gave up after 2 attempts (attempt limit reached): no such user");
+    assert_eq!(inner(Corrupt, every(1)).source().unwrap().downcast_ref(), Some(&Corrupt));
     assert_eq!(
         inner(Corrupt, every(1)).to_string(),
         "gave up after 1 attempt (not retryable): corrupt record"
@@ -425,10 +374,7 @@ async fn one_attempt_is_classified_for_an_engine() {
         attempt = attempt,
     )]
     async fn run(flaky: &Flaky) -> Result<(u32, bool), ApiError> {
-        flaky
-            .call()
-            .await
-            .map(|_| (attempt.number(), attempt.timeout().is_some()))
+        flaky.call().await.map(|_| (attempt.number(), attempt.timeout().is_some()))
     }
 
     let slow = Flaky::new(0).taking(secs(9));
@@ -439,19 +385,13 @@ async fn one_attempt_is_classified_for_an_engine() {
         (Status(404), FailureClass::NonRetryable),
         (db(0), FailureClass::NonRetryable),
         (CalledOff, FailureClass::Cancelled),
-        (
-            ApiError::Throttled(secs(1)),
-            FailureClass::RetryAfter(secs(1)),
-        ),
+        (ApiError::Throttled(secs(1)), FailureClass::RetryAfter(secs(1))),
     ] {
         let flaky = Flaky::always().with(error.clone());
         let failed = run(&flaky).once(1, None).await.unwrap_err();
         assert_eq!((failed.class, flaky.attempts()), (class, 1), "{error}");
         assert_eq!(failed.failure_type.as_deref(), Some(error.failure_type()));
-        assert_eq!(
-            (failed.message, failed.error),
-            (Some(error.to_string()), error)
-        );
+        assert_eq!((failed.message, failed.error), (Some(error.to_string()), error));
     }
 }
 
@@ -476,10 +416,7 @@ async fn one_attempt_reports_what_an_erased_error_holds() {
 
 #[tokio::test(start_paused = true)]
 async fn anyhow_is_searched_for_contexts_and_boxed_errors() {
-    let names = every(1)
-        .maximum_attempts(3)
-        .do_not_retry(["NotFound"])
-        .build();
+    let names = every(1).maximum_attempts(3).do_not_retry(["NotFound"]).build();
     let holders: [fn(ApiError) -> anyhow::Error; 5] = [
         |error| None::<()>.context(error).unwrap_err(),
         |error| anyhow!("text").context(error).context("more"),
@@ -492,12 +429,8 @@ async fn anyhow_is_searched_for_contexts_and_boxed_errors() {
         async fn run(error: &dyn Fn() -> anyhow::Error) -> Result<(), Arc<anyhow::Error>> {
             Err(Arc::new(error()))
         }
-        for (error, attempts) in [
-            (Status(404), 1),
-            (Status(500), 3),
-            (Corrupt, 1),
-            (CalledOff, 1),
-        ] {
+        for (error, attempts) in [(Status(404), 1), (Status(500), 3), (Corrupt, 1), (CalledOff, 1)]
+        {
             let stopped = run(&|| hold(error.clone())).detailed().await.unwrap_err();
             assert_eq!(stopped.attempts(), attempts, "{error}");
         }
@@ -513,22 +446,9 @@ async fn a_cancellation_shows_through_any_wrapper() {
     async fn generic<E: Error + Clone>(error: E) -> Result<(), E> {
         Err(error)
     }
-    assert_eq!(
-        generic(Cancelled).detailed().await.unwrap_err().reason(),
-        StopReason::Cancelled
-    );
-    assert_eq!(
-        generic(invalid()).detailed().await.unwrap_err().attempts(),
-        1
-    );
-    assert_eq!(
-        generic(inner(Corrupt, every(1)))
-            .detailed()
-            .await
-            .unwrap_err()
-            .attempts(),
-        3
-    );
+    assert_eq!(generic(Cancelled).detailed().await.unwrap_err().reason(), StopReason::Cancelled);
+    assert_eq!(generic(invalid()).detailed().await.unwrap_err().attempts(), 1);
+    assert_eq!(generic(inner(Corrupt, every(1))).detailed().await.unwrap_err().attempts(), 3);
     assert_cancelled!(Outer: Outer::Caused(CalledOff));
     assert_cancelled!(anyhow::Error: Outer::Caused(CalledOff));
 }
@@ -543,8 +463,90 @@ async fn an_io_error_keeps_its_kind_behind_a_pointer_or_an_override() {
     }
     assert_stopped!(Arc<io::Error>: io::Error::from(ErrorKind::NotFound), do_not_retry = [ErrorKind::NotFound]);
     assert_retried!(Box<io::Error>: io::Error::from(ErrorKind::TimedOut), do_not_retry = [ErrorKind::NotFound]);
-    assert_eq!(
-        question_mark().await.unwrap_err().kind(),
-        ErrorKind::NotFound
-    );
+    assert_eq!(question_mark().await.unwrap_err().kind(), ErrorKind::NotFound);
+}
+
+#[test]
+fn the_errors_of_the_library_have_names_and_flags() {
+    let options = invalid().invalid_options().unwrap().clone();
+    let facts = |it: &dyn Failure| (it.failure_type().to_owned(), FailureClass::of(it));
+    assert_eq!(facts(&Cancelled), ("Cancelled".into(), FailureClass::Cancelled));
+    assert_eq!(facts(&options), ("InvalidOptions".into(), FailureClass::NonRetryable));
+    assert_eq!(facts(&inner(Corrupt, every(1))), ("RetryError".into(), FailureClass::Retryable));
+    assert_eq!(Cancelled.to_string(), "cancelled");
+}
+
+#[tokio::test(start_paused = true)]
+async fn any_handle_to_an_erased_error_is_searched() {
+    /// As eyre's `Report` is: no `Error` and no `Failure`.
+    #[derive(Debug)]
+    struct Report(BoxError);
+
+    impl From<ApiError> for Report {
+        fn from(error: ApiError) -> Self {
+            Self(error.into())
+        }
+    }
+
+    impl std::ops::Deref for Report {
+        type Target = dyn Error + Send + Sync;
+
+        fn deref(&self) -> &Self::Target {
+            &*self.0
+        }
+    }
+
+    assert_stopped!(Report: Corrupt);
+    assert_stopped!(Report: NotFound, do_not_retry = [NotFound]);
+    assert_stopped!(Report: NotFound, do_not_retry = ["NotFound"]);
+    assert_retried!(Report: Busy, do_not_retry = [NotFound]);
+}
+
+#[test]
+fn only_a_variant_with_a_name_of_its_own_stands_for_it() {
+    macro_rules! name {
+        ($type:ty, $pattern:path) => {{
+            #[method_retry(initial_interval_secs = 1, do_not_retry = [$pattern])]
+            async fn run() -> Result<(), $type> {
+                Ok(())
+            }
+            let policy = run().policy().unwrap();
+            assert_eq!(policy.set_by("do_not_retry"), Some(method_retry::PolicyLayer::Annotation));
+            policy.do_not_retry_patterns()[0].failure_type()
+        }};
+    }
+    assert_eq!(name!(io::Error, ErrorKind::NotFound), Some("NotFound"));
+    assert_eq!(name!(ByHand, ByHand), None);
+    assert_eq!(name!(Wrapper<ApiError>, Wrapper), None);
+    assert_eq!(name!(Outer, Outer::Caused), None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failure_that_is_not_send_keeps_its_meaning_in_a_box() {
+    #[derive(Debug, Default, thiserror::Error, Failure)]
+    #[error("local")]
+    #[failure(non_retryable)]
+    struct Local(std::marker::PhantomData<std::rc::Rc<()>>);
+
+    assert_stopped!(Box<dyn Error>: Local::default());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_nested_variant_matches_whatever_its_shape() {
+    #[derive(Debug)]
+    struct Holds {
+        inner: ApiError,
+    }
+
+    #[derive(Debug, PartialEq)]
+    struct Code(u16);
+
+    impl Code {
+        const GONE: Self = Self(410);
+    }
+
+    assert_stopped!(Holds: Holds { inner: Status(1) }, do_not_retry = [Holds { inner: Status }]);
+    assert_retried!(Holds: Holds { inner: Busy }, do_not_retry = [Holds { inner: Status }]);
+    assert_stopped!(([ApiError; 1], u8): ([Status(1)], 0), do_not_retry = [([Status], _)]);
+    assert_stopped!(Code: Code(410), do_not_retry = [Code::GONE | Code(404)]);
 }

@@ -2,10 +2,7 @@
 
 use std::fs;
 
-#[rustversion::attr(
-    not(stable(1.95)),
-    ignore = "the snapshots hold the wording of rustc 1.95"
-)]
+#[rustversion::attr(not(stable(1.95)), ignore = "the snapshots hold the wording of rustc 1.95")]
 #[test]
 fn each_mistake_gives_its_message() {
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
@@ -13,21 +10,12 @@ fn each_mistake_gives_its_message() {
 
 #[test]
 fn each_error_comes_alone() {
-    let files = fs::read_dir("tests/ui")
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let snapshots: Vec<_> = files
-        .filter(|path| path.extension().unwrap() == "stderr")
-        .collect();
+    let files = fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
+    let snapshots: Vec<_> = files.filter(|path| path.extension().unwrap() == "stderr").collect();
     assert!(snapshots.len() >= 30);
     for path in snapshots {
         let text = fs::read_to_string(&path).unwrap();
         let is_diagnostic = |line: &&str| line.starts_with("error") || line.starts_with("warning");
-        assert_eq!(
-            text.lines().filter(is_diagnostic).count(),
-            1,
-            "{}",
-            path.display()
-        );
+        assert_eq!(text.lines().filter(is_diagnostic).count(), 1, "{}", path.display());
     }
 }

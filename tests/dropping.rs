@@ -52,19 +52,12 @@ const CALLS: [fn(Arc<Flaky>, RetryOptions) -> Boxed; 3] = [
 
 #[tokio::test(start_paused = true)]
 async fn at_each_await_point() {
-    for (start, wait) in CALLS
-        .into_iter()
-        .flat_map(|start| [(start, 0), (start, 10)])
-    {
+    for (start, wait) in CALLS.into_iter().flat_map(|start| [(start, 0), (start, 10)]) {
         for polls in 0.. {
-            let (flaky, budget) = (
-                Arc::new(Flaky::new(3).taking(ms(5))),
-                RetryBudget::with_refill(9, 0),
-            );
-            let options = every(wait)
-                .maximum_attempts(9)
-                .attempt_timeout(secs(1))
-                .budget(budget.clone());
+            let (flaky, budget) =
+                (Arc::new(Flaky::new(3).taking(ms(5))), RetryBudget::with_refill(9, 0));
+            let options =
+                every(wait).maximum_attempts(9).attempt_timeout(secs(1)).budget(budget.clone());
             let (mut call, mut left) = (start(flaky.clone(), options.build()), polls);
             let ended = poll_fn(|cx| {
                 if left == 0 {

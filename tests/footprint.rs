@@ -12,11 +12,7 @@ use support::{ApiError, every};
 async fn plain(id: u64) -> Result<u64, ApiError> {
     let mut polled = false;
     std::future::poll_fn(|_| {
-        if std::mem::replace(&mut polled, true) {
-            Poll::Ready(Ok(id))
-        } else {
-            Poll::Pending
-        }
+        if std::mem::replace(&mut polled, true) { Poll::Ready(Ok(id)) } else { Poll::Pending }
     })
     .await
 }
@@ -31,11 +27,7 @@ async fn lending(id: &mut u64, options: &RetryOptions) -> Result<u64, ApiError> 
     plain(*id).await
 }
 
-#[method_retry(
-    initial_interval_secs = 1,
-    attempt_timeout_secs = 5,
-    total_timeout_secs = 9
-)]
+#[method_retry(initial_interval_secs = 1, attempt_timeout_secs = 5, total_timeout_secs = 9)]
 async fn timed(id: u64) -> Result<u64, ApiError> {
     plain(id).await
 }
@@ -53,10 +45,7 @@ fn succeeds<E>(call: impl Future<Output = Result<u64, E>>) {
 
 #[tokio::test]
 async fn a_first_success_allocates_nothing() {
-    let options = every(5)
-        .do_not_retry(["Busy"])
-        .budget(RetryBudget::default())
-        .build();
+    let options = every(5).do_not_retry(["Busy"]).budget(RetryBudget::default()).build();
     let calls = || {
         succeeds(annotated(7));
         succeeds(annotated(7).with_options(&options));

@@ -44,9 +44,7 @@ impl Health for FailsOnce {
 
 async fn listen() -> (TcpListener, Endpoint) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let endpoint = format!("http://{}", listener.local_addr().unwrap())
-        .parse()
-        .unwrap();
+    let endpoint = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
     (listener, endpoint)
 }
 
@@ -59,17 +57,12 @@ async fn serve(first: Option<Status>) -> (Endpoint, Arc<Flaky>) {
 
 #[method_retry(initial_interval_ms = 1, maximum_attempts = 5)]
 async fn check(channel: Channel) -> Result<(), Status> {
-    HealthClient::new(channel)
-        .check(HealthCheckRequest::default())
-        .await
-        .map(drop)
+    HealthClient::new(channel).check(HealthCheckRequest::default()).await.map(drop)
 }
 
 fn pushback(millis: &str) -> Status {
     let mut status = Status::resource_exhausted("slow down");
-    status
-        .metadata_mut()
-        .insert("grpc-retry-pushback-ms", millis.parse().unwrap());
+    status.metadata_mut().insert("grpc-retry-pushback-ms", millis.parse().unwrap());
     status
 }
 
@@ -99,14 +92,8 @@ async fn pushback_is_a_hint() {
     let (endpoint, server) = serve(Some(pushback("200"))).await;
     check(endpoint.connect_lazy()).await.unwrap();
     assert!(server.waits()[0] >= 200);
-    assert_eq!(
-        FailureClass::of(&pushback("2000")),
-        FailureClass::RetryAfter(secs(2))
-    );
-    assert_eq!(
-        FailureClass::of(&pushback("-1")),
-        FailureClass::NonRetryable
-    );
+    assert_eq!(FailureClass::of(&pushback("2000")), FailureClass::RetryAfter(secs(2)));
+    assert_eq!(FailureClass::of(&pushback("-1")), FailureClass::NonRetryable);
     assert_eq!(FailureClass::of(&pushback("soon")), FailureClass::Retryable);
 }
 
@@ -114,16 +101,11 @@ async fn pushback_is_a_hint() {
 async fn a_hung_call_is_retried_after_either_kind_of_timeout() {
     let (endpoint, server) = serve(None).await;
     let cut = every(1).attempt_timeout(ms(300)).build();
-    check(endpoint.connect_lazy())
-        .with_options(&cut)
-        .await
-        .unwrap();
+    check(endpoint.connect_lazy()).with_options(&cut).await.unwrap();
     assert!(server.attempts() >= 2);
 
     let (endpoint, server) = serve(None).await;
-    check(endpoint.timeout(ms(300)).connect_lazy())
-        .await
-        .unwrap();
+    check(endpoint.timeout(ms(300)).connect_lazy()).await.unwrap();
     assert!(server.attempts() >= 2);
 }
 
@@ -142,13 +124,6 @@ async fn a_reset_or_refused_connection_is_retried() {
         assert_eq!(error.reason(), StopReason::MaximumAttempts, "{error}");
     }
     let refused = refusing.connect().await.unwrap_err();
-    assert_eq!(
-        (refused.failure_type(), refused.is_non_retryable()),
-        ("Transport", false)
-    );
-    assert!(
-        Endpoint::from_shared("not a uri")
-            .unwrap_err()
-            .is_non_retryable()
-    );
+    assert_eq!((refused.failure_type(), refused.is_non_retryable()), ("Transport", false));
+    assert!(Endpoint::from_shared("not a uri").unwrap_err().is_non_retryable());
 }

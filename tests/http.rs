@@ -22,13 +22,7 @@ fn client() -> reqwest::Client {
 
 #[method_retry(initial_interval_ms = 1, maximum_attempts = 3)]
 async fn fetch(url: &str) -> anyhow::Result<String> {
-    Ok(client()
-        .get(url)
-        .send()
-        .await?
-        .error_for_retry()?
-        .text()
-        .await?)
+    Ok(client().get(url).send().await?.error_for_retry()?.text().await?)
 }
 
 async fn listen() -> (TcpListener, String) {
@@ -47,9 +41,7 @@ async fn serve(status: u16, hint: &str) -> (String, Arc<Flaky>) {
         (status, [("retry-after", hint)], "hello")
     }
     let (flaky, (listener, url)) = (Arc::new(Flaky::new(1)), listen().await);
-    let router = Router::new()
-        .route("/{status}/{hint}", get(answer))
-        .with_state(flaky.clone());
+    let router = Router::new().route("/{status}/{hint}", get(answer)).with_state(flaky.clone());
     tokio::spawn(axum::serve(listener, router).into_future());
     (format!("{url}/{status}/{hint}"), flaky)
 }
@@ -61,51 +53,27 @@ async fn a_429_waits_for_its_hint() {
     assert!(server.waits()[0] >= 1000);
 
     let (url, _) = serve(429, "7200").await;
-    assert_eq!(
-        fetch(&url).detailed().await.unwrap_err().reason(),
-        StopReason::RetryAfterTooLong
-    );
+    assert_eq!(fetch(&url).detailed().await.unwrap_err().reason(), StopReason::RetryAfterTooLong);
 }
 
 #[tokio::test]
 async fn a_503_is_retried_and_a_404_is_not() {
-    assert_eq!(
-        fetch(&serve(503, "malformed").await.0).await.unwrap(),
-        "hello"
-    );
+    assert_eq!(fetch(&serve(503, "malformed").await.0).await.unwrap(), "hello");
     let (url, server) = serve(404, "0").await;
     let error: StatusError = fetch(&url).await.unwrap_err().downcast().unwrap();
-    assert_eq!(
-        (error.status, server.attempts()),
-        (StatusCode::NOT_FOUND, 1)
-    );
+    assert_eq!((error.status, server.attempts()), (StatusCode::NOT_FOUND, 1));
 
     let listed = RetryOptions::builder().do_not_retry(["503"]).build();
-    let error = fetch(&serve(503, "0").await.0)
-        .with_options(&listed)
-        .await
-        .unwrap_err();
+    let error = fetch(&serve(503, "0").await.0).with_options(&listed).await.unwrap_err();
     assert_eq!(error.reason(), StopReason::NonRetryable);
 }
 
 /// The failure type of a reqwest error, and how often it was attempted out of two.
 async fn classify(url: &str) -> (String, u32) {
-    let json = || async {
-        client()
-            .get(url)
-            .send()
-            .await?
-            .error_for_status()?
-            .json::<u8>()
-            .await
-    };
-    let error: RetryError<_> = retry(&every(1).maximum_attempts(2).build(), json)
-        .await
-        .unwrap_err();
-    (
-        error.last_error().unwrap().failure_type().to_owned(),
-        error.attempts(),
-    )
+    let json = || async { client().get(url).send().await?.error_for_status()?.json::<u8>().await };
+    let error: RetryError<_> =
+        retry(&every(1).maximum_attempts(2).build(), json).await.unwrap_err();
+    (error.last_error().unwrap().failure_type().to_owned(), error.attempts())
 }
 
 /// Writes `reply` to each connection and resets it, or with `None` leaves it hanging.
@@ -148,19 +116,11 @@ async fn reqwest_errors_are_retried_when_the_network_is_at_fault() {
 #[tokio::test]
 async fn a_hung_connection_is_cut() {
     let url = misbehave(None).await;
-    let error = fetch(&url)
-        .with_options(&every(1).attempt_timeout(ms(30)).build())
-        .await
-        .unwrap_err();
-    assert_eq!(
-        (error.reason(), error.attempts()),
-        (StopReason::TimedOut, 3)
-    );
+    let error =
+        fetch(&url).with_options(&every(1).attempt_timeout(ms(30)).build()).await.unwrap_err();
+    assert_eq!((error.reason(), error.attempts()), (StopReason::TimedOut, 3));
     let own = client().get(&url).timeout(ms(30)).send().await.unwrap_err();
-    assert_eq!(
-        (own.failure_type(), own.is_non_retryable()),
-        ("Timeout", false)
-    );
+    assert_eq!((own.failure_type(), own.is_non_retryable()), ("Timeout", false));
 }
 
 #[cfg(feature = "tower")]
@@ -170,23 +130,14 @@ async fn the_layer_wraps_a_reqwest_client() {
 
     let service = method_retry::tower::RetryLayer::new(every(1).build()).layer(client());
     let request = client().get(serve(503, "0").await.0).build().unwrap();
-    assert_eq!(
-        service.clone().oneshot(request).await.unwrap().status(),
-        200
-    );
+    assert_eq!(service.clone().oneshot(request).await.unwrap().status(), 200);
     let url = misbehave(Some("")).await;
-    let error = service
-        .oneshot(client().post(url).build().unwrap())
-        .await
-        .unwrap_err();
+    let error = service.oneshot(client().post(url).build().unwrap()).await.unwrap_err();
     assert_eq!(error.attempts(), 1);
 }
 
 fn headers(pairs: &[(&'static str, &str)]) -> HeaderMap {
-    (pairs
-        .iter()
-        .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())))
-    .collect()
+    (pairs.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))).collect()
 }
 
 #[test]
@@ -211,11 +162,8 @@ fn a_hint_is_seconds_or_a_date() {
         );
     }
     let year_2100 = SystemTime::UNIX_EPOCH + secs(4_102_444_800);
-    let undated = retry_after(&headers(&[(
-        "retry-after",
-        "Fri, 01 Jan 2100 00:00:00 GMT",
-    )]))
-    .unwrap();
+    let undated =
+        retry_after(&headers(&[("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT")])).unwrap();
     assert!(undated.abs_diff(year_2100.duration_since(SystemTime::now()).unwrap()) < secs(600));
 }
 
@@ -230,8 +178,5 @@ fn statuses_follow_rfc_9110() {
         |headers| StatusError::check(StatusCode::PAYLOAD_TOO_LARGE, &headers).unwrap_err();
     assert!(too_large(headers(&[])).is_non_retryable());
     assert!(!too_large(headers(&[("retry-after", "1")])).is_non_retryable());
-    assert_eq!(
-        StatusError::check(StatusCode::NOT_MODIFIED, &headers(&[])),
-        Ok(())
-    );
+    assert_eq!(StatusError::check(StatusCode::NOT_MODIFIED, &headers(&[])), Ok(()));
 }

@@ -20,9 +20,7 @@ async fn layered(flaky: &Flaky, options: Option<&RetryOptions>) -> Result<usize,
 
 async fn waits(options: RetryOptionsBuilder, overrides: RetryOptionsBuilder) -> Vec<u128> {
     let (flaky, options) = (Flaky::new(6), options.build());
-    _ = layered(&flaky, Some(&options))
-        .with_options(&overrides.build())
-        .await;
+    _ = layered(&flaky, Some(&options)).with_options(&overrides.build()).await;
     flaky.waits()
 }
 
@@ -33,20 +31,11 @@ fn unset() -> RetryOptionsBuilder {
 #[tokio::test(start_paused = true)]
 async fn each_field_merges_alone_and_the_highest_layer_wins() {
     assert_eq!(waits(unset(), unset()).await, [1000, 3000, 9000]);
-    assert_eq!(
-        waits(every(10), unset().maximum_attempts(3)).await,
-        [10, 30]
-    );
+    assert_eq!(waits(every(10), unset().maximum_attempts(3)).await, [10, 30]);
     assert_eq!(waits(every(10), every(20)).await, [20, 60, 180]);
     // A set field wins even when it equals the default.
-    assert_eq!(
-        waits(unset(), unset().backoff_coefficient(2.0)).await,
-        [1000, 2000, 4000]
-    );
-    assert_eq!(
-        waits(unset().maximum_attempts(2), unset().maximum_attempts(0)).await,
-        [1000]
-    );
+    assert_eq!(waits(unset(), unset().backoff_coefficient(2.0)).await, [1000, 2000, 4000]);
+    assert_eq!(waits(unset().maximum_attempts(2), unset().maximum_attempts(0)).await, [1000]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -57,21 +46,10 @@ async fn the_default_cap_follows_the_merged_initial_interval() {
 
 #[tokio::test(start_paused = true)]
 async fn every_limit_can_be_switched_off_from_above() {
-    let limits = || {
-        every(10)
-            .expiration(ms(1))
-            .total_timeout(ms(1))
-            .attempt_timeout(ms(1))
-    };
-    let off = unset()
-        .no_expiration()
-        .no_total_timeout()
-        .no_attempt_timeout();
+    let limits = || every(10).expiration(ms(1)).total_timeout(ms(1)).attempt_timeout(ms(1));
+    let off = unset().no_expiration().no_total_timeout().no_attempt_timeout();
     assert_eq!(waits(limits(), unset()).await, []);
-    assert_eq!(
-        waits(limits().jitter(Jitter::Full), off.jitter(Jitter::None)).await,
-        [10, 30, 90]
-    );
+    assert_eq!(waits(limits().jitter(Jitter::Full), off.jitter(Jitter::None)).await, [10, 30, 90]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -119,44 +97,18 @@ async fn options_take_each_holder_and_are_evaluated_once() {
 async fn an_invalid_merge_names_the_field_before_any_attempt() {
     let zero = Duration::ZERO;
     let cases = [
-        (
-            unset().maximum_interval(ms(500)),
-            "maximum_interval",
-            "500ms",
-        ),
+        (unset().maximum_interval(ms(500)), "maximum_interval", "500ms"),
         (unset().backoff_coefficient(0.0), "backoff_coefficient", "0"),
-        (
-            unset().backoff_coefficient(-2.0),
-            "backoff_coefficient",
-            "-2",
-        ),
-        (
-            unset().backoff_coefficient(0.999),
-            "backoff_coefficient",
-            "0.999",
-        ),
-        (
-            unset().backoff_coefficient(f64::INFINITY),
-            "backoff_coefficient",
-            "inf",
-        ),
-        (
-            unset().backoff_coefficient(f64::NAN),
-            "backoff_coefficient",
-            "NaN",
-        ),
-        (
-            unset().attempt_timeout_multiplier(0.5),
-            "attempt_timeout_multiplier",
-            "0.5",
-        ),
+        (unset().backoff_coefficient(-2.0), "backoff_coefficient", "-2"),
+        (unset().backoff_coefficient(0.999), "backoff_coefficient", "0.999"),
+        (unset().backoff_coefficient(f64::INFINITY), "backoff_coefficient", "inf"),
+        (unset().backoff_coefficient(f64::NAN), "backoff_coefficient", "NaN"),
+        (unset().attempt_timeout_multiplier(0.5), "attempt_timeout_multiplier", "0.5"),
         (unset().expiration(zero), "expiration", "0ns"),
         (unset().total_timeout(zero), "total_timeout", "0ns"),
         (unset().attempt_timeout(zero), "attempt_timeout", "0ns"),
         (
-            unset()
-                .attempt_timeout(secs(2))
-                .maximum_attempt_timeout(secs(1)),
+            unset().attempt_timeout(secs(2)).maximum_attempt_timeout(secs(1)),
             "maximum_attempt_timeout",
             "1s",
         ),
@@ -164,21 +116,13 @@ async fn an_invalid_merge_names_the_field_before_any_attempt() {
     ];
     for (options, field, value) in cases {
         let (flaky, options) = (Flaky::new(0), options.build());
-        let error = layered(&flaky, None)
-            .with_options(&options)
-            .await
-            .unwrap_err();
-        assert_eq!(
-            (error.reason(), error.attempts()),
-            (StopReason::InvalidOptions, 0)
-        );
+        let error = layered(&flaky, None).with_options(&options).await.unwrap_err();
+        assert_eq!((error.reason(), error.attempts()), (StopReason::InvalidOptions, 0));
         let invalid = error.invalid_options().unwrap();
         assert_eq!((invalid.field(), invalid.value()), (field, value));
         assert_eq!(invalid.layer(), PolicyLayer::WithOptions);
         assert!(
-            error
-                .to_string()
-                .contains(&format!("{field} is {value} (with_options)")),
+            error.to_string().contains(&format!("{field} is {value} (with_options)")),
             "{error}"
         );
         assert_eq!(error.source().unwrap().downcast_ref(), Some(invalid));
@@ -186,10 +130,7 @@ async fn an_invalid_merge_names_the_field_before_any_attempt() {
         let Err(ApiError::Aborted(aborted)) = layered(&flaky, Some(&options)).await else {
             panic!("{field} was accepted");
         };
-        assert_eq!(
-            aborted.invalid_options().unwrap().layer(),
-            PolicyLayer::Options
-        );
+        assert_eq!(aborted.invalid_options().unwrap().layer(), PolicyLayer::Options);
         assert_eq!((aborted.attempts(), flaky.attempts()), (0, 0));
     }
 }
@@ -197,9 +138,7 @@ async fn an_invalid_merge_names_the_field_before_any_attempt() {
 #[tokio::test(start_paused = true)]
 async fn a_clash_names_both_layers_and_a_higher_layer_can_mend_it() {
     let low_cap = unset().maximum_interval(ms(500));
-    let error = layered(&Flaky::new(0), Some(&low_cap.clone().build()))
-        .policy()
-        .unwrap_err();
+    let error = layered(&Flaky::new(0), Some(&low_cap.clone().build())).policy().unwrap_err();
     assert_eq!(
         error.to_string(),
         "invalid retry options: maximum_interval is 500ms (options) and initial_interval is 1s \
@@ -225,38 +164,22 @@ async fn ready_made_errors_take_an_aborted() {
         Ok(())
     }
 
-    assert_eq!(
-        with_io(None).await.unwrap_err().kind(),
-        io::ErrorKind::InvalidInput
-    );
+    assert_eq!(with_io(None).await.unwrap_err().kind(), io::ErrorKind::InvalidInput);
     assert!(with_io(Some(every(1).build())).await.is_ok());
     assert!(with_anyhow().await.unwrap_err().is::<Aborted>());
     let text = with_string(7).unwrap_err();
-    assert!(
-        text.starts_with("7: invalid retry options: initial_interval is unset"),
-        "{text}"
-    );
+    assert!(text.starts_with("7: invalid retry options: initial_interval is unset"), "{text}");
 }
 
 #[test]
 fn validation_fills_the_defaults() {
     let policy = every(1000).validate_build_with_defaults().unwrap();
+    assert_eq!((policy.initial_interval(), policy.maximum_interval()), (secs(1), secs(100)));
     assert_eq!(
-        (policy.initial_interval(), policy.maximum_interval()),
-        (secs(1), secs(100))
-    );
-    assert_eq!(
-        [
-            policy.backoff_coefficient(),
-            policy.attempt_timeout_multiplier()
-        ]
-        .map(f64::to_bits),
+        [policy.backoff_coefficient(), policy.attempt_timeout_multiplier()].map(f64::to_bits),
         [2.0, 1.0].map(f64::to_bits)
     );
-    assert_eq!(
-        (policy.maximum_attempts(), policy.jitter()),
-        (None, Jitter::None)
-    );
+    assert_eq!((policy.maximum_attempts(), policy.jitter()), (None, Jitter::None));
     let limits = [
         policy.expiration(),
         policy.total_timeout(),
@@ -269,29 +192,18 @@ fn validation_fills_the_defaults() {
     assert!(!policy.has_on_retry() && !policy.has_retry_while());
 
     let error = unset().validate_build_with_defaults().unwrap_err();
-    assert_eq!(
-        (error.field(), error.layer()),
-        ("initial_interval", PolicyLayer::Default)
-    );
-    for limited in [
-        every(0).maximum_attempts(1),
-        every(0).expiration(ms(1)),
-        every(0).total_timeout(ms(1)),
-    ] {
+    assert_eq!((error.field(), error.layer()), ("initial_interval", PolicyLayer::Default));
+    for limited in
+        [every(0).maximum_attempts(1), every(0).expiration(ms(1)), every(0).total_timeout(ms(1))]
+    {
         assert!(limited.validate_build_with_defaults().is_ok());
     }
 }
 
 #[test]
 fn a_policy_as_options_overrides_every_field() {
-    let policy = every(5)
-        .do_not_retry(["Busy"])
-        .validate_build_with_defaults()
-        .unwrap();
-    let below = every(9)
-        .maximum_attempt_timeout(ms(1))
-        .also_do_not_retry(["Status"])
-        .build();
+    let policy = every(5).do_not_retry(["Busy"]).validate_build_with_defaults().unwrap();
+    let below = every(9).maximum_attempt_timeout(ms(1)).also_do_not_retry(["Status"]).build();
     let flaky = Flaky::new(0);
     let call = layered(&flaky, Some(&below)).with_options(&policy.clone().into());
     assert_eq!(call.policy().unwrap(), policy);
@@ -309,10 +221,7 @@ fn a_policy_shows_each_field_with_its_layer() {
         run(&options).policy().unwrap().set_by("do_not_retry"),
         Some(PolicyLayer::Annotation)
     );
-    let overrides = unset()
-        .jitter(Jitter::Equal)
-        .also_do_not_retry(["Db"])
-        .build();
+    let overrides = unset().jitter(Jitter::Equal).also_do_not_retry(["Db"]).build();
     let policy = run(&options).with_options(&overrides).policy().unwrap();
     assert_eq!(
         policy.to_string(),
@@ -355,10 +264,7 @@ fn the_attribute_takes_durations_in_each_form() {
         Ok(())
     }
     let policy = run().policy().unwrap();
-    assert_eq!(
-        (policy.initial_interval(), policy.maximum_interval()),
-        (ms(100), secs(15))
-    );
+    assert_eq!((policy.initial_interval(), policy.maximum_interval()), (ms(100), secs(15)));
     assert_eq!(policy.expiration(), Some(Duration::new(7, 1)));
     assert_eq!(policy.total_timeout(), Some(secs(5_000_000_000)));
     assert_eq!(policy.attempt_timeout(), Some(Duration::from_nanos(1)));

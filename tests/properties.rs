@@ -18,30 +18,15 @@ fn duration() -> impl Strategy<Value = Duration> {
 }
 
 fn factor() -> impl Strategy<Value = f64> {
-    const EDGES: &[f64] = &[
-        1.0,
-        2.0,
-        1.0 + f64::EPSILON,
-        4e9,
-        5e9,
-        f64::MAX,
-        f64::INFINITY,
-        0.0,
-        -2.0,
-    ];
+    const EDGES: &[f64] =
+        &[1.0, 2.0, 1.0 + f64::EPSILON, 4e9, 5e9, f64::MAX, f64::INFINITY, 0.0, -2.0];
     prop_oneof![3 => 1.0..10.0, 1 => prop::sample::select(EDGES)]
 }
 
 /// Options built by any sequence of calls on the builder.
 fn options() -> impl Strategy<Value = RetryOptions> {
     let names = prop::collection::vec("[ab]|\\PC{0,6}|true|404|off| a, b", 0..3);
-    let call = (
-        0..19,
-        duration(),
-        factor(),
-        prop_oneof![0..9_u32, any::<u32>()],
-        names,
-    );
+    let call = (0..19, duration(), factor(), prop_oneof![0..9_u32, any::<u32>()], names);
     prop::collection::vec(call, 0..7).prop_map(|calls| {
         let apply =
             |builder: RetryOptionsBuilder, (method, time, factor, count, names)| match method {
@@ -66,20 +51,13 @@ fn options() -> impl Strategy<Value = RetryOptions> {
                 17 => builder.do_not_retry(names),
                 _ => builder.also_do_not_retry(names),
             };
-        calls
-            .into_iter()
-            .fold(RetryOptions::builder(), apply)
-            .build()
+        calls.into_iter().fold(RetryOptions::builder(), apply).build()
     })
 }
 
 fn policy() -> impl Strategy<Value = RetryPolicy> {
     (options(), duration()).prop_filter_map("invalid", |(options, initial)| {
-        options
-            .to_builder()
-            .initial_interval(initial)
-            .validate_build_with_defaults()
-            .ok()
+        options.to_builder().initial_interval(initial).validate_build_with_defaults().ok()
     })
 }
 

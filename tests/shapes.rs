@@ -60,24 +60,11 @@ async fn each_attempt_starts_with_fresh_arguments() {
         count += 1;
         text = &text[1..];
         flaky.call().await?;
-        Ok(format!(
-            "{list:?} {text} {count} {name} {left} {right} {byte}"
-        ))
+        Ok(format!("{list:?} {text} {count} {name} {left} {right} {byte}"))
     }
-    let pair = Pair {
-        left: 3,
-        right: "r".into(),
-    };
+    let pair = Pair { left: 3, right: "r".into() };
     let flaky = Flaky::new(2);
-    let call = run(
-        &flaky,
-        vec![9],
-        "abc",
-        (1, "n".into()),
-        pair,
-        &4,
-        Rc::new(()),
-    );
+    let call = run(&flaky, vec![9], "abc", (1, "n".into()), pair, &4, Rc::new(()));
     assert_eq!(call.await.unwrap(), "[9, 0] bc 2 n 3 r 4");
 }
 
@@ -99,13 +86,7 @@ async fn mutable_borrows_carry_over() {
     }
     let (mut log, mut pinned, mut optional, mut pair) = (Vec::new(), 0, 0, (0, 2));
     let flaky = Flaky::new(2);
-    let call = run(
-        &flaky,
-        &mut log,
-        Pin::new(&mut pinned),
-        Some(&mut optional),
-        &mut pair,
-    );
+    let call = run(&flaky, &mut log, Pin::new(&mut pinned), Some(&mut optional), &mut pair);
     assert_eq!(call.await, Ok(3));
     assert_eq!((log.len(), pinned, optional, pair.0), (3, 3, 3, 6));
 }
@@ -119,12 +100,7 @@ struct Client {
 }
 
 fn client(failures: usize) -> Client {
-    Client {
-        name: "c".into(),
-        calls: 0,
-        flaky: Arc::new(Flaky::new(failures)),
-        retry: None,
-    }
+    Client { name: "c".into(), calls: 0, flaky: Arc::new(Flaky::new(failures)), retry: None }
 }
 
 impl Display for Client {
@@ -173,9 +149,7 @@ impl Client {
 
     #[method_retry(initial_interval_secs = 1)]
     async fn shared(self: Arc<Self>) -> Reply<usize> {
-        tokio::spawn(async move { self.flaky.call().await })
-            .await
-            .unwrap()
+        tokio::spawn(async move { self.flaky.call().await }).await.unwrap()
     }
 
     #[method_retry(initial_interval_ms = 1, options = &self.retry)]
@@ -230,10 +204,7 @@ async fn calls_can_be_spawned() {
     }
 
     let flaky = || Arc::new(Flaky::new(1));
-    assert_eq!(
-        tokio::spawn(not_sync(flaky(), Cell::new(7))).await.unwrap(),
-        Ok(7)
-    );
+    assert_eq!(tokio::spawn(not_sync(flaky(), Cell::new(7))).await.unwrap(), Ok(7));
     let overridden = not_sync(flaky(), Cell::new(7)).with_options(&every(5).build());
     assert_eq!(tokio::spawn(overridden).await.unwrap().unwrap(), 7);
     let task = tokio::spawn(async move { not_send(flaky()).await.ok() });
@@ -281,10 +252,7 @@ async fn generics_and_impl_trait_work() {
         Ok(Box::new(5))
     }
 
-    assert_eq!(
-        generic(&Flaky::new(1), &[7, 8], ApiError::Busy).await,
-        Ok(&7)
-    );
+    assert_eq!(generic(&Flaky::new(1), &[7, 8], ApiError::Busy).await, Ok(&7));
     assert_eq!(opaque(&Flaky::new(1), 'a').await.unwrap()(1), "a1");
     let flaky = Flaky::new(2);
     assert_eq!(higher_order(async |_| flaky.call().await).await, Ok(3));
@@ -384,12 +352,7 @@ async fn trait_impls_work() {
     let mut boxed: Box<dyn Boxed + Send> = Box::new(client(2));
     let once = RetryOptions::builder().maximum_attempts(1).build();
     assert_eq!(boxed.read(Some(&once)).await, Err(ApiError::Busy));
-    assert_eq!(
-        boxed
-            .write(Vec::new(), (1, 2), Connection(Cell::new(0)))
-            .await,
-        Ok(22)
-    );
+    assert_eq!(boxed.write(Vec::new(), (1, 2), Connection(Cell::new(0))).await, Ok(22));
     assert_eq!(client(2).read(None).await, Ok("c"));
 }
 
@@ -424,21 +387,13 @@ async fn recursion_works() {
     #[method_retry(initial_interval_secs = 1)]
     async fn sum(flaky: &Flaky, n: u32) -> Reply<u32> {
         flaky.call().await?;
-        Ok(if n == 0 {
-            0
-        } else {
-            n + Box::pin(sum(flaky, n - 1)).await?
-        })
+        Ok(if n == 0 { 0 } else { n + Box::pin(sum(flaky, n - 1)).await? })
     }
 
     #[method_retry(initial_interval_ms = 1)]
     fn product(flaky: &Flaky, n: u32) -> Reply<u32> {
         flaky.hit()?;
-        Ok(if n == 0 {
-            1
-        } else {
-            n * product(flaky, n - 1)?
-        })
+        Ok(if n == 0 { 1 } else { n * product(flaky, n - 1)? })
     }
 
     let task = tokio::spawn(async { sum(&Flaky::new(2), 3).await });
@@ -614,9 +569,17 @@ impl Client {
 async fn the_statements_before_a_returned_block_run_once() {
     let mut client = client(2);
     let call = tokio::spawn(client.detached("a".into(), ""));
-    assert_eq!(
-        (call.await.unwrap().unwrap(), client.calls),
-        ("a!c?".into(), 1)
-    );
+    assert_eq!((call.await.unwrap().unwrap(), client.calls), ("a!c?".into(), 1));
     assert_eq!(client.lookup("", &mut Vec::new()).await, Ok("c"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_may_borrow_from_a_shared_argument_beside_a_mutable_one() {
+    const WAIT: (u64,) = (1,);
+
+    #[method_retry(initial_interval_ms = WAIT.0)]
+    async fn first<'a>(flaky: &mut &Flaky, text: &'a str) -> Reply<(&'a str, &'static str)> {
+        flaky.call().await.map(|_| (&text[..1], "static"))
+    }
+    assert_eq!(first(&mut &Flaky::new(1), "ab").await, Ok(("a", "static")));
 }

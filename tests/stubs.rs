@@ -94,10 +94,7 @@ impl Payments for Flaky {
 #[tokio::test(start_paused = true)]
 async fn a_stub_retries_each_kind_of_method_and_the_implementation_does_not() {
     let stub = |failures| PaymentsStub::new(Flaky::new(failures));
-    assert_eq!(
-        Flaky::new(1).charge(String::new()).await,
-        Err(ApiError::Busy)
-    );
+    assert_eq!(Flaky::new(1).charge(String::new()).await, Err(ApiError::Busy));
     assert_eq!(stub(2).charge(String::new()).await, Ok(3));
     assert_eq!(stub(3).charge(String::new()).await, Err(ApiError::Busy));
     assert_eq!(stub(2).blocking(), Ok(3));
@@ -148,15 +145,8 @@ async fn an_unannotated_method_repeats_only_with_options_and_only_if_it_can() {
     let stub = build().build().unwrap();
     assert_eq!(stub.redeem(stub.ticket()).await, Err(ApiError::Busy));
 
-    for method in [
-        PaymentsStub::REDEEM,
-        PaymentsStub::LABEL,
-        PaymentsStub::TICKET,
-    ] {
-        let error = build()
-            .method_options(method, &every(1).build())
-            .build()
-            .unwrap_err();
+    for method in [PaymentsStub::REDEEM, PaymentsStub::LABEL, PaymentsStub::TICKET] {
+        let error = build().method_options(method, &every(1).build()).build().unwrap_err();
         assert!(error.to_string().contains(method.name()), "{error}");
     }
 }
@@ -168,10 +158,7 @@ fn a_bad_override_fails_when_the_stub_is_built() {
         builder.build().unwrap_err()
     };
     let error = build(RetryOptions::builder().maximum_interval(ms(5)).build());
-    assert_eq!(
-        (error.field(), error.layer()),
-        ("maximum_interval", PolicyLayer::Stub)
-    );
+    assert_eq!((error.field(), error.layer()), ("maximum_interval", PolicyLayer::Stub));
     assert!(error.to_string().contains("Payments::charge"), "{error}");
 
     let error = build(every(1).attempt_timeout(secs(1)).build());
@@ -192,20 +179,12 @@ fn annotations_are_values() {
     assert!(PaymentsStub::CHARGE.name().ends_with("::Payments::charge"));
 
     let policy = PaymentsStub::CHARGE.policy(&every(5).build()).unwrap();
-    assert_eq!(
-        (policy.initial_interval(), policy.maximum_attempts()),
-        (ms(5), Some(3))
-    );
+    assert_eq!((policy.initial_interval(), policy.maximum_attempts()), (ms(5), Some(3)));
     let patterns = policy.do_not_retry_patterns().iter();
-    let patterns: Vec<_> = patterns
-        .map(|it| (it.source(), it.failure_type()))
-        .collect();
+    let patterns: Vec<_> = patterns.map(|it| (it.source(), it.failure_type())).collect();
     assert_eq!(
         patterns,
-        [
-            ("ApiError::NotFound", Some("NotFound")),
-            ("ApiError::Status(400)", None)
-        ]
+        [("ApiError::NotFound", Some("NotFound")), ("ApiError::Status(400)", None)]
     );
 }
 
@@ -254,15 +233,8 @@ async fn async_trait_works_on_either_side_and_around_arc_dyn() {
     let shared = || -> Arc<dyn Above> { Arc::new(Flaky::new(2)) };
     let stub: AboveStub<Arc<dyn Above>> = AboveStub::new(shared());
     let stub: Arc<dyn Above> = Arc::new(stub.clone());
-    assert_eq!(
-        tokio::spawn(async move { stub.get("k").await })
-            .await
-            .unwrap(),
-        Ok(3)
-    );
-    let stub = AboveStub::builder(shared())
-        .options(&every(1).build())
-        .build();
+    assert_eq!(tokio::spawn(async move { stub.get("k").await }).await.unwrap(), Ok(3));
+    let stub = AboveStub::builder(shared()).options(&every(1).build()).build();
     assert_eq!(stub.unwrap().other("k".into()).await, Ok(3));
     let stub = AboveStub::new(shared());
     assert_eq!((stub.name().await, stub.detached().await), ("above", Ok(1)));
@@ -334,28 +306,24 @@ async fn every_receiver_works() {
 async fn options_are_checked_against_each_error_type() {
     let build = |method, options: &RetryOptions| {
         let disk = Disk(Arc::new(Flaky::always().taking(secs(60))));
-        StoreStub::builder(disk)
-            .method_options(method, options)
-            .build()
+        StoreStub::builder(disk).method_options(method, options).build()
     };
     let timeout = RetryOptions::builder().total_timeout(secs(5)).build();
     let names = RetryOptions::builder().do_not_retry(["Busy"]).build();
 
-    assert_eq!(
-        build(StoreStub::TEXT, &timeout).unwrap_err().field(),
-        "total_timeout"
-    );
-    assert_eq!(
-        build(StoreStub::TEXT, &names).unwrap_err().field(),
-        "do_not_retry"
-    );
+    assert_eq!(build(StoreStub::TEXT, &timeout).unwrap_err().field(), "total_timeout");
+    assert_eq!(build(StoreStub::TEXT, &names).unwrap_err().field(), "do_not_retry");
+    let each = RetryOptions::builder().attempt_timeout(secs(5)).build();
+    assert_eq!(build(StoreStub::TEXT, &each).unwrap_err().field(), "attempt_timeout");
+    let untimed = build(StoreStub::TEXT, &every(1).build()).unwrap();
+    let invalid = RetryOptions::builder().maximum_interval(ms(0)).build();
+    let error = untimed.text().with_options(&invalid).await.unwrap_err();
+    assert_eq!(error.reason(), StopReason::InvalidOptions);
+    let unchecked = StoreStub::new(Disk(Arc::new(Flaky::new(0))));
+    assert!(unchecked.text().with_options(&invalid).await.is_err());
     let cut = build(StoreStub::LOAD, &timeout).unwrap().load().await;
     assert!(matches!(cut, Err(ApiError::Aborted(_))), "{cut:?}");
-    let listed = build(StoreStub::LOAD, &names)
-        .unwrap()
-        .load()
-        .detailed()
-        .await;
+    let listed = build(StoreStub::LOAD, &names).unwrap().load().detailed().await;
     assert_eq!(listed.unwrap_err().reason(), StopReason::NonRetryable);
 }
 
@@ -387,4 +355,27 @@ async fn a_variant_that_the_constant_cannot_name_is_left_to_the_attempt() {
     let failed = TableStub::new(7).find().once(1, None).await.unwrap_err();
     assert_eq!(failed.class, method_retry::FailureClass::NonRetryable);
     assert!(matches!(failed.error, Lookup::Missing(7)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_options_of_a_call_may_complete_those_of_the_stub() {
+    #[method_retry]
+    trait Open {
+        #[method_retry(options = retry)]
+        async fn get(&self, retry: &RetryOptions) -> Reply<usize>;
+    }
+
+    impl Open for Flaky {
+        async fn get(&self, _: &RetryOptions) -> Reply<usize> {
+            self.call().await
+        }
+    }
+
+    let build =
+        |options: RetryOptions| OpenStub::builder(Flaky::always()).options(&options).build();
+    let stub = build(RetryOptions::builder().maximum_attempts(2).build()).unwrap();
+    stub.get(&every(5).build()).await.unwrap_err();
+    assert_eq!(OpenStub::inner(&stub).waits(), [5]);
+    let bad = build(RetryOptions::builder().backoff_coefficient(0.5).build());
+    assert_eq!(bad.unwrap_err().field(), "backoff_coefficient");
 }

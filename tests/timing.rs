@@ -38,78 +38,40 @@ async fn waits_are_exact_and_stay_at_the_cap() {
 
     let flaky = Flaky::always();
     let options = every(1000).maximum_interval(secs(30)).maximum_attempts(100);
-    assert_eq!(
-        stop(&flaky, options).await,
-        (StopReason::MaximumAttempts, 100)
-    );
+    assert_eq!(stop(&flaky, options).await, (StopReason::MaximumAttempts, 100));
     assert_eq!(flaky.waits()[5..], [30_000; 94]);
 
     let flaky = Flaky::new(9);
     assert_eq!(call(&flaky).await, Ok(10));
     assert_eq!(flaky.waits()[6..], [64_000, 100_000, 100_000]);
-    assert_eq!(
-        run(&Flaky::new(200), every(1).maximum_attempts(u32::MAX))
-            .await
-            .unwrap(),
-        201
-    );
+    assert_eq!(run(&Flaky::new(200), every(1).maximum_attempts(u32::MAX)).await.unwrap(), 201);
 }
 
 #[test]
 fn arithmetic_is_exact_to_the_nanosecond() {
     let schedule = |initial, factor| -> Vec<_> {
-        let options = RetryOptions::builder()
-            .initial_interval(initial)
-            .backoff_coefficient(factor);
-        let policy = options
-            .maximum_interval(Duration::MAX)
-            .validate_build_with_defaults();
-        policy
-            .unwrap()
-            .schedule()
-            .take(3)
-            .map(|wait| wait.as_nanos())
-            .collect()
+        let options = RetryOptions::builder().initial_interval(initial).backoff_coefficient(factor);
+        let policy = options.maximum_interval(Duration::MAX).validate_build_with_defaults();
+        policy.unwrap().schedule().take(3).map(|wait| wait.as_nanos()).collect()
     };
-    assert_eq!(
-        schedule(ms(100), 1.1),
-        [100_000_000, 110_000_000, 121_000_000]
-    );
+    assert_eq!(schedule(ms(100), 1.1), [100_000_000, 110_000_000, 121_000_000]);
     assert_eq!(schedule(Duration::from_nanos(4), 1.5), [4, 6, 9]);
     let long = Duration::new(1 << 40, 7);
     assert_eq!(schedule(long, 3.0), [1, 3, 9].map(|n| n * long.as_nanos()));
-    assert_eq!(
-        schedule(secs(1), f64::MAX)[1..],
-        [Duration::MAX.as_nanos(); 2]
-    );
+    assert_eq!(schedule(secs(1), f64::MAX)[1..], [Duration::MAX.as_nanos(); 2]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_time_limit_counts_the_attempts_and_the_next_wait() {
     let flaky = Flaky::always().taking(ms(500));
-    assert_eq!(
-        stop(&flaky, every(1).expiration(ms(400))).await,
-        (StopReason::Expired, 1)
-    );
+    assert_eq!(stop(&flaky, every(1).expiration(ms(400))).await, (StopReason::Expired, 1));
     assert_eq!(flaky.elapsed(), 500);
 
     let both = |attempts, limit| every(1000).maximum_attempts(attempts).expiration(limit);
-    assert_eq!(
-        stop(&Flaky::always(), both(3, secs(60))).await,
-        (StopReason::MaximumAttempts, 3)
-    );
-    assert_eq!(
-        stop(&Flaky::always(), both(9, secs(3))).await,
-        (StopReason::Expired, 2)
-    );
-    assert_eq!(
-        stop(&Flaky::always(), both(9, ms(3001))).await,
-        (StopReason::Expired, 3)
-    );
-    assert_eq!(
-        stop(&Flaky::always(), both(2, secs(3))).await,
-        (StopReason::MaximumAttempts, 2)
-    );
+    assert_eq!(stop(&Flaky::always(), both(3, secs(60))).await, (StopReason::MaximumAttempts, 3));
+    assert_eq!(stop(&Flaky::always(), both(9, secs(3))).await, (StopReason::Expired, 2));
+    assert_eq!(stop(&Flaky::always(), both(9, ms(3001))).await, (StopReason::Expired, 3));
+    assert_eq!(stop(&Flaky::always(), both(2, secs(3))).await, (StopReason::MaximumAttempts, 2));
 }
 
 #[tokio::test(start_paused = true)]
@@ -132,9 +94,7 @@ async fn a_zero_wait_lets_other_tasks_run() {
 
 #[test]
 fn a_zero_wait_needs_no_timer() {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .build()
-        .unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     let result = runtime.block_on(run(&Flaky::new(3), every(0).maximum_attempts(5)));
     assert_eq!(result.unwrap(), 4);
 }
@@ -157,10 +117,7 @@ async fn attempt_timeouts_grow_to_their_cap_and_the_total_cuts_the_last() {
     }
     let (mut seen, clock) = (Vec::new(), Flaky::new(0));
     let error = hang(&mut seen).await.unwrap_err();
-    assert_eq!(
-        (error.kind(), clock.elapsed()),
-        (io::ErrorKind::TimedOut, 1000)
-    );
+    assert_eq!((error.kind(), clock.elapsed()), (io::ErrorKind::TimedOut, 1000));
     assert_eq!(seen, [(1, 95), (2, 195), (3, 295), (4, 295), (5, 55)]);
 }
 
@@ -168,22 +125,14 @@ async fn attempt_timeouts_grow_to_their_cap_and_the_total_cuts_the_last() {
 async fn less_than_a_millisecond_left_is_still_a_timeout() {
     let flaky = Flaky::always().taking(ms(100));
     let total = ms(110) + Duration::from_nanos(999_999);
-    assert_eq!(
-        stop(&flaky, every(10).total_timeout(total)).await,
-        (StopReason::TimedOut, 2)
-    );
+    assert_eq!(stop(&flaky, every(10).total_timeout(total)).await, (StopReason::TimedOut, 2));
     assert_eq!(flaky.elapsed(), 111);
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_attempt_that_ends_on_its_deadline_is_not_cut() {
     let flaky = Flaky::new(0).taking(ms(100));
-    assert_eq!(
-        run(&flaky, every(1).attempt_timeout(ms(100)))
-            .await
-            .unwrap(),
-        1
-    );
+    assert_eq!(run(&flaky, every(1).attempt_timeout(ms(100))).await.unwrap(), 1);
 }
 
 #[tokio::test]
@@ -204,9 +153,7 @@ async fn a_cut_keeps_the_error_of_an_earlier_attempt() {
         if attempt.number() > 2 {
             sleep(secs(9)).await;
         }
-        Err(ApiError::Status(
-            500 + u16::try_from(attempt.number()).unwrap(),
-        ))
+        Err(ApiError::Status(500 + u16::try_from(attempt.number()).unwrap()))
     }
 
     #[method_retry(initial_interval_secs = 1, maximum_attempts = 2, attempt_timeout_secs = 1, attempt = attempt)]
@@ -216,25 +163,16 @@ async fn a_cut_keeps_the_error_of_an_earlier_attempt() {
     }
 
     let error = send().detailed().await.unwrap_err();
-    assert_eq!(
-        (error.reason(), error.attempts()),
-        (StopReason::TimedOut, 4)
-    );
+    assert_eq!((error.reason(), error.attempts()), (StopReason::TimedOut, 4));
     assert_eq!(error.last_error(), Some(&ApiError::Status(502)));
-    assert_eq!(
-        error.source().unwrap().downcast_ref(),
-        Some(&ApiError::Status(502))
-    );
+    assert_eq!(error.source().unwrap().downcast_ref(), Some(&ApiError::Status(502)));
     assert_eq!(error.clone().into_last_error(), Some(ApiError::Status(502)));
     assert_eq!(send().await, Err(error.into_inner()));
     let text = send().await.unwrap_err().to_string();
     assert_eq!(text, "attempt 4 timed out; the last error was: status 502");
 
     let error = local().detailed().await.unwrap_err();
-    assert!(
-        error.last_error().is_none() && error.to_string().ends_with("first"),
-        "{error}"
-    );
+    assert!(error.last_error().is_none() && error.to_string().ends_with("first"), "{error}");
 }
 
 #[test]
@@ -253,26 +191,16 @@ fn a_blocking_attempt_is_never_cut() {
     assert_eq!(slow(&Flaky::new(0)), Ok(1));
     assert_eq!(slow(&Flaky::new(1)), Err("busy".into()));
     assert!((secs(3600)..=secs(7200)).contains(&applies(&RetryOptions::default()).unwrap()));
-    let spent = every(1)
-        .attempt_timeout(Duration::from_nanos(1))
-        .attempt_timeout_multiplier(1.0);
-    assert_eq!(
-        applies(&spent.clone().build()).unwrap(),
-        Duration::from_nanos(1)
-    );
+    let spent = every(1).attempt_timeout(Duration::from_nanos(1)).attempt_timeout_multiplier(1.0);
+    assert_eq!(applies(&spent.clone().build()).unwrap(), Duration::from_nanos(1));
 
     let refused = retry_blocking(&spent.build(), || Flaky::new(0).hit()).unwrap_err();
-    assert_eq!(
-        refused.invalid_options().unwrap().field(),
-        "attempt_timeout"
-    );
+    assert_eq!(refused.invalid_options().unwrap().field(), "attempt_timeout");
 }
 
 async fn jittered(options: RetryOptionsBuilder) -> Vec<u128> {
     let flaky = Flaky::new(300);
-    run(&flaky, options.maximum_interval(secs(1)))
-        .await
-        .unwrap();
+    run(&flaky, options.maximum_interval(secs(1))).await.unwrap();
     flaky.waits()
 }
 
@@ -280,14 +208,8 @@ async fn jittered(options: RetryOptionsBuilder) -> Vec<u128> {
 async fn jitter_fills_its_range_and_never_passes_the_cap() {
     for (jitter, floor) in [(Jitter::Full, 0), (Jitter::Equal, 500)] {
         let waits = jittered(every(1000).jitter(jitter).jitter_seed(1)).await;
-        assert!(
-            (floor..floor + 25).contains(waits.iter().min().unwrap()),
-            "{waits:?}"
-        );
-        assert!(
-            (975..=1000).contains(waits.iter().max().unwrap()),
-            "{waits:?}"
-        );
+        assert!((floor..floor + 25).contains(waits.iter().min().unwrap()), "{waits:?}");
+        assert!((975..=1000).contains(waits.iter().max().unwrap()), "{waits:?}");
         assert!((waits.iter().sum::<u128>() / 300).abs_diff(floor.midpoint(1000)) < 50);
     }
 }
@@ -295,10 +217,7 @@ async fn jitter_fills_its_range_and_never_passes_the_cap() {
 #[tokio::test(start_paused = true)]
 async fn jitter_repeats_only_with_a_seed() {
     let full = || every(1000).jitter(Jitter::Full);
-    assert_eq!(
-        jittered(full().jitter_seed(1)).await,
-        jittered(full().jitter_seed(1)).await
-    );
+    assert_eq!(jittered(full().jitter_seed(1)).await, jittered(full().jitter_seed(1)).await);
     let mut distinct = HashSet::new();
     for options in [full().jitter_seed(1), full().jitter_seed(2), full(), full()] {
         assert!(distinct.insert(jittered(options).await));
@@ -309,23 +228,16 @@ async fn jitter_repeats_only_with_a_seed() {
 fn jitter_differs_between_processes() {
     const CHILD: &str = "METHOD_RETRY_PRINT_JITTER";
     if std::env::var_os(CHILD).is_some() {
-        let options = every(1)
-            .jitter(Jitter::Full)
-            .on_retry(|it| println!("wait {:?}", it.wait()));
+        let options = every(1).jitter(Jitter::Full).on_retry(|it| println!("wait {:?}", it.wait()));
         let flaky = Flaky::new(3);
         retry_blocking(&options.build(), || flaky.hit()).unwrap();
         return;
     }
     let waits = || {
         let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-        child
-            .args(["jitter_differs_between_processes", "--nocapture"])
-            .env(CHILD, "1");
+        child.args(["jitter_differs_between_processes", "--nocapture"]).env(CHILD, "1");
         let output = String::from_utf8(child.output().unwrap().stdout).unwrap();
-        output
-            .lines()
-            .filter(|line| line.contains("wait "))
-            .collect::<String>()
+        output.lines().filter(|line| line.contains("wait ")).collect::<String>()
     };
     assert_ne!(waits(), waits());
 }
@@ -347,11 +259,7 @@ fn throttled(hint: Duration) -> Flaky {
 async fn a_hint_only_lengthens_a_wait_even_past_the_cap() {
     for (hint, options, waits) in [
         (5, every(1000), [5000, 5000]),
-        (
-            60,
-            every(1000).maximum_interval(secs(5)).jitter(Jitter::Full),
-            [60_000, 60_000],
-        ),
+        (60, every(1000).maximum_interval(secs(5)).jitter(Jitter::Full), [60_000, 60_000]),
         (1, every(5000), [5000, 10_000]),
         (3600, every(1), [3_600_000, 3_600_000]),
     ] {
@@ -367,28 +275,13 @@ async fn a_hint_only_lengthens_a_wait_even_past_the_cap() {
 #[tokio::test(start_paused = true)]
 async fn a_hint_that_does_not_fit_stops_at_once() {
     for (hint, options, reason) in [
-        (
-            secs(30),
-            every(1).total_timeout(secs(4)),
-            StopReason::Expired,
-        ),
+        (secs(30), every(1).total_timeout(secs(4)), StopReason::Expired),
         (secs(3601), every(1), StopReason::RetryAfterTooLong),
-        (
-            secs(11),
-            every(1).maximum_retry_after(secs(10)),
-            StopReason::RetryAfterTooLong,
-        ),
-        (
-            Duration::MAX,
-            every(1).expiration(secs(4)),
-            StopReason::Expired,
-        ),
+        (secs(11), every(1).maximum_retry_after(secs(10)), StopReason::RetryAfterTooLong),
+        (Duration::MAX, every(1).expiration(secs(4)), StopReason::Expired),
     ] {
         let flaky = throttled(hint);
-        assert_eq!(
-            (stop(&flaky, options).await, flaky.elapsed()),
-            ((reason, 1), 0)
-        );
+        assert_eq!((stop(&flaky, options).await, flaky.elapsed()), ((reason, 1), 0));
     }
 }
 
@@ -407,50 +300,90 @@ async fn polling_retries_a_value_and_returns_the_last() {
 
 #[tokio::test(start_paused = true)]
 async fn the_timeline_and_worst_case_agree_with_a_real_call() {
-    let options = every(100)
-        .attempt_timeout(ms(200))
-        .attempt_timeout_multiplier(2.0);
+    let options = every(100).attempt_timeout(ms(200)).attempt_timeout_multiplier(2.0);
     for (options, worst) in [
         (options.clone().maximum_attempts(3), Some(1700)),
         (options.clone().total_timeout(secs(1)), Some(1000)),
-        (
-            options.maximum_attempt_timeout(ms(400)).expiration(secs(1)),
-            Some(1400),
-        ),
+        (options.maximum_attempt_timeout(ms(400)).expiration(secs(1)), Some(1400)),
     ] {
         let policy = options.clone().validate_build_with_defaults().unwrap();
         let flaky = Flaky::always().taking(secs(9));
         let (reason, _) = stop(&flaky, options).await;
         let timeline: Vec<_> = policy.timeline(secs(9)).collect();
         assert_eq!(
-            timeline
-                .iter()
-                .map(|it| it.start.as_millis())
-                .collect::<Vec<_>>(),
+            timeline.iter().map(|it| it.start.as_millis()).collect::<Vec<_>>(),
             flaky.starts()
         );
         let last = timeline.last().unwrap();
-        assert_eq!(
-            (last.end.as_millis(), last.then),
-            (flaky.elapsed(), Decision::Stop(reason))
-        );
+        assert_eq!((last.end.as_millis(), last.then), (flaky.elapsed(), Decision::Stop(reason)));
         assert_eq!(policy.worst_case().map(|it| it.as_millis()), worst);
     }
 
     let worst =
         |options: RetryOptionsBuilder| options.validate_build_with_defaults().unwrap().worst_case();
-    let steady = || {
-        every(1000)
-            .backoff_coefficient(1.0)
-            .attempt_timeout(secs(2))
-    };
-    assert_eq!(
-        worst(steady().maximum_attempts(1_000_000)),
-        Some(secs(2_999_999))
-    );
+    let steady = || every(1000).backoff_coefficient(1.0).attempt_timeout(secs(2));
+    assert_eq!(worst(steady().maximum_attempts(1_000_000)), Some(secs(2_999_999)));
     assert_eq!(worst(steady()), None);
-    assert_eq!(
-        worst(every(1).maximum_attempts(2).expiration(secs(1))),
-        None
-    );
+    assert_eq!(worst(every(1).maximum_attempts(2).expiration(secs(1))), None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cut_keeps_the_text_of_an_error_that_is_no_error_trait() {
+    #[derive(Debug, Clone, method_retry::Failure)]
+    struct Named;
+
+    macro_rules! aborted {
+        ($type:ty, $error:expr) => {{
+            #[method_retry(initial_interval_secs = 1, attempt = attempt)]
+            async fn run() -> Result<(), $type> {
+                sleep(secs(u64::from(attempt.number() - 1) * 9)).await;
+                Err($error)
+            }
+            let limited = every(1).total_timeout(secs(1)).build();
+            run().with_options(&limited).await.unwrap_err().to_string()
+        }};
+    }
+    assert!(aborted!(String, "text".into()).ends_with("the last error was: text"));
+    assert!(aborted!(Named, Named).ends_with("the last error was: Named"));
+
+    let timed_out = run(&Flaky::new(0).taking(secs(2)), every(1).total_timeout(secs(1))).await;
+    let ApiError::Aborted(aborted) = timed_out.unwrap_err().into_inner() else {
+        panic!("not aborted")
+    };
+    assert_eq!(FailureClass::of(&aborted), FailureClass::Retryable);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wait_of_a_year_is_waited() {
+    let (flaky, year) = (Flaky::new(1), 365 * 24 * 3600 * 1000);
+    run(&flaky, every(year)).await.unwrap();
+    assert_eq!(flaky.waits(), [u128::from(year)]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_busy_attempt_is_not_cut_early() {
+    #[method_retry(initial_interval_ms = 1, total_timeout_secs = 60)]
+    async fn busy() -> io::Result<()> {
+        for _ in 0..1000 {
+            tokio::task::coop::consume_budget().await;
+        }
+        Ok(())
+    }
+    assert!(busy().await.is_ok());
+}
+
+#[test]
+fn a_timeline_cuts_only_attempts_that_outlast_their_timeout() {
+    let options =
+        every(10).maximum_attempts(1).attempt_timeout(ms(100)).attempt_timeout_multiplier(3.0);
+    let policy = options.validate_build_with_defaults().unwrap();
+    assert_eq!(policy.attempt_timeout_multiplier().to_string(), "3");
+    for (takes, end, reason) in [
+        (40, 40, StopReason::MaximumAttempts),
+        (100, 100, StopReason::MaximumAttempts),
+        (101, 100, StopReason::TimedOut),
+    ] {
+        let only = policy.timeline(ms(takes)).next().unwrap();
+        assert_eq!((only.end, only.then), (ms(end), Decision::Stop(reason)));
+    }
 }

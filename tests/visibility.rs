@@ -22,19 +22,11 @@ async fn fetch(flaky: &Flaky, seen: &Mutex<Vec<Seen>>) -> Result<usize, ApiError
 #[tokio::test(start_paused = true)]
 async fn the_hook_of_the_attribute_sees_each_retry_and_nothing_else() {
     let seen = Mutex::default();
-    assert!(
-        fetch(&Flaky::new(0), &seen)
-            .policy()
-            .unwrap()
-            .has_on_retry()
-    );
+    assert!(fetch(&Flaky::new(0), &seen).policy().unwrap().has_on_retry());
     fetch(&Flaky::new(0), &seen).await.unwrap();
     fetch(&Flaky::new(1), &seen).await.unwrap();
     let timeout = every(5).attempt_timeout(ms(1)).maximum_attempts(2).build();
-    fetch(&Flaky::new(0).taking(secs(1)), &seen)
-        .with_options(&timeout)
-        .await
-        .unwrap_err();
+    fetch(&Flaky::new(0).taking(secs(1)), &seen).with_options(&timeout).await.unwrap_err();
     let expected = [
         (1, 10, "Busy".into(), Some(ApiError::Busy)),
         (2, 20, "NotReady".into(), None),
@@ -48,31 +40,15 @@ async fn the_hook_of_the_options_sees_any_error() {
     let lines = Arc::new(Mutex::new(Vec::new()));
     let sink = lines.clone();
     let options = every(7).maximum_attempts(2).on_retry(move |it| {
-        let line = format!(
-            "{} {} {}",
-            it.function(),
-            it.failure_type(),
-            it.error().unwrap()
-        );
+        let line = format!("{} {} {}", it.function(), it.failure_type(), it.error().unwrap());
         sink.lock().unwrap().push(line);
     });
-    let (options, seen) = (
-        options.build().merge(&RetryOptions::default()),
-        Mutex::default(),
-    );
-    fetch(&Flaky::always(), &seen)
-        .with_options(&options)
-        .await
-        .unwrap_err();
-    retry_if(&options, || async { Err::<(), _>(42) }, |_| true)
-        .await
-        .unwrap_err();
+    let (options, seen) = (options.build().merge(&RetryOptions::default()), Mutex::default());
+    fetch(&Flaky::always(), &seen).with_options(&options).await.unwrap_err();
+    retry_if(&options, || async { Err::<(), _>(42) }, |_| true).await.unwrap_err();
     assert_eq!(seen.into_inner().unwrap().len(), 1);
     let closure = "visibility::the_hook_of_the_options_sees_any_error Error 42";
-    assert_eq!(
-        *lines.lock().unwrap(),
-        ["visibility::fetch Busy busy", closure]
-    );
+    assert_eq!(*lines.lock().unwrap(), ["visibility::fetch Busy busy", closure]);
 }
 
 /// A first success, a call that gives up, and one with invalid options.
@@ -112,18 +88,14 @@ fn events_report_each_retry_and_give_up_without_payloads() {
 
     let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"))
         .join(format!("events-{}.log", std::process::id()));
-    let subscriber = tracing_subscriber::fmt()
-        .without_time()
-        .with_writer(std::fs::File::create(&path).unwrap());
+    let subscriber =
+        tracing_subscriber::fmt().without_time().with_writer(std::fs::File::create(&path).unwrap());
     // A global subscriber, because a scoped one races with other threads over callsite interest.
     subscriber.init();
     tracing::info_span!("mine").in_scope(three_calls);
     Counter { n: 1 }.log().unwrap();
     let log = std::fs::read_to_string(&path).unwrap();
-    let ours: Vec<_> = log
-        .lines()
-        .filter_map(|line| line.trim().split_once(" mine: "))
-        .collect();
+    let ours: Vec<_> = log.lines().filter_map(|line| line.trim().split_once(" mine: ")).collect();
     let function = r#"function="visibility::login""#;
     let retrying = |n: u32| {
         format!(
@@ -138,10 +110,7 @@ fn events_report_each_retry_and_give_up_without_payloads() {
             "WARN",
             &*giving_up(r#"attempt=3 failure_type="Denied\nforged" reason="MaximumAttempts""#),
         ),
-        (
-            "WARN",
-            &*giving_up(r#"attempt=0 failure_type="InvalidOptions" reason="InvalidOptions""#),
-        ),
+        ("WARN", &*giving_up(r#"attempt=0 failure_type="InvalidOptions" reason="InvalidOptions""#)),
     ];
     assert_eq!(ours, expected);
     let fields = "s{self.n=1}: visibility: 1 self.n=1 self=Counter { n: 1 } self.n=2";
@@ -157,14 +126,8 @@ fn counters_count_the_same() {
     metrics::with_local_recorder(&recorder, three_calls);
     let counters = recorder.snapshotter().snapshot().into_vec();
     let counters = counters.into_iter().map(|(key, _, _, value)| {
-        let labels = key
-            .key()
-            .labels()
-            .map(|it| format!(" {}={}", it.key(), it.value()));
-        (
-            labels.fold(key.key().name().to_owned(), |line, label| line + &label),
-            value,
-        )
+        let labels = key.key().labels().map(|it| format!(" {}={}", it.key(), it.value()));
+        (labels.fold(key.key().name().to_owned(), |line, label| line + &label), value)
     });
     let counter = |name: &str, rest: &str, count| {
         let line =

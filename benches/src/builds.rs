@@ -14,12 +14,7 @@ struct Contender {
 }
 
 const CONTENDERS: [Contender; 3] = [
-    Contender {
-        name: "no retries",
-        dependencies: "",
-        prelude: "",
-        attribute: "",
-    },
+    Contender { name: "no retries", dependencies: "", prelude: "", attribute: "" },
     Contender {
         name: "retry-if",
         dependencies: "retry-if = '0.3'\ntracing = '0.1'",
@@ -31,11 +26,7 @@ const CONTENDERS: [Contender; 3] = [
     },
     Contender {
         name: "**attribute**",
-        dependencies: concat!(
-            "method-retry = { path = '",
-            env!("CARGO_MANIFEST_DIR"),
-            "/..' }"
-        ),
+        dependencies: concat!("method-retry = { path = '", env!("CARGO_MANIFEST_DIR"), "/..' }"),
         prelude: "",
         attribute: "#[method_retry::method_retry(initial_interval_ms = 10, maximum_attempts = 5)]",
     },
@@ -49,12 +40,7 @@ struct Project<'a> {
 impl Project<'_> {
     /// Writes a program that calls this many functions, each with a body of its own.
     fn write(&self, functions: usize) -> Result<()> {
-        let Contender {
-            dependencies,
-            prelude,
-            attribute,
-            ..
-        } = self.contender;
+        let Contender { dependencies, prelude, attribute, .. } = self.contender;
         fs::create_dir_all(self.folder.join("src"))?;
         let manifest = format!(
             "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n[features]\ntracing = []\n[profile.release]\nstrip = true\n\
@@ -83,19 +69,10 @@ impl Project<'_> {
     fn cargo(&self, arguments: &[&str]) -> Result<f64> {
         let before = cpu_of_children()?;
         let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(arguments)
-            .arg("--quiet")
-            .current_dir(&self.folder);
-        let status = cargo
-            .env("CARGO_INCREMENTAL", "0")
-            .env("CARGO_TARGET_DIR", "target")
-            .status()?;
-        ensure!(
-            status.success(),
-            "cargo {arguments:?} failed for {}",
-            self.contender.name
-        );
+        cargo.args(arguments).arg("--quiet").current_dir(&self.folder);
+        let status =
+            cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", "target").status()?;
+        ensure!(status.success(), "cargo {arguments:?} failed for {}", self.contender.name);
         Ok(cpu_of_children()? - before)
     }
 
@@ -122,23 +99,14 @@ pub fn print(scratch: &Path) -> Result<()> {
     );
     println!("|---|--:|--:|--:|--:|");
     for (index, contender) in CONTENDERS.iter().enumerate() {
-        let project = Project {
-            folder: scratch.join(format!("user-{index}")),
-            contender,
-        };
+        let project = Project { folder: scratch.join(format!("user-{index}")), contender };
         project.write(1)?;
         project.cargo(&["fetch"])?;
         project.cargo(&["clean"])?;
         let clean = project.cargo(&["build"])?;
-        let (check, release) = (
-            project.many(&["check"])?,
-            project.many(&["build", "--release"])?,
-        );
+        let (check, release) = (project.many(&["check"])?, project.many(&["build", "--release"])?);
         let size = fs::metadata(project.folder.join("target/release/user"))?.len() / 1024;
-        println!(
-            "| {} | {clean:.1} | {check:.2} | {release:.1} | {size} |",
-            contender.name
-        );
+        println!("| {} | {clean:.1} | {check:.2} | {release:.1} | {size} |", contender.name);
     }
     Ok(())
 }

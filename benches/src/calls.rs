@@ -12,11 +12,7 @@ use crate::work::Scenario::{self, Pending, Ready, ThreeFailures};
 
 /// The best of several rounds, in nanoseconds per call on each thread.
 fn nanos(run: Run, scenario: Scenario, threads: usize) -> f64 {
-    let calls = if scenario == ThreeFailures {
-        5_000
-    } else {
-        100_000
-    };
+    let calls = if scenario == ThreeFailures { 5_000 } else { 100_000 };
     let round = |_| {
         let began = Instant::now();
         thread::scope(|scope| {
@@ -32,16 +28,9 @@ pub fn print(scratch: &Path) -> Result<()> {
     let groups = groups();
     let time = |scenario, threads| -> Vec<f64> {
         let contenders = groups.iter().flat_map(|group| &group.contenders);
-        contenders
-            .map(|it| nanos(it.runs[0], scenario, threads))
-            .collect()
+        contenders.map(|it| nanos(it.runs[0], scenario, threads)).collect()
     };
-    let times = [
-        time(Ready, 1),
-        time(Pending, 1),
-        time(Pending, 2),
-        time(ThreeFailures, 1),
-    ];
+    let times = [time(Ready, 1), time(Pending, 1), time(Pending, 2), time(ThreeFailures, 1)];
 
     let mut first = 0;
     for group in &groups {
@@ -50,21 +39,16 @@ pub fn print(scratch: &Path) -> Result<()> {
             "| | Ready | Pending | 3 failures | Bytes | Ready, ns | Pending, ns | Pending, 2 threads | 3 failures, ns |"
         );
         println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
-        let bytes = |row: usize| {
-            group.contenders[row]
-                .runs
-                .map(|run| run(Ready, 0).cast_signed() as i64)
-        };
+        let bytes =
+            |row: usize| group.contenders[row].runs.map(|run| run(Ready, 0).cast_signed() as i64);
         for (row, contender) in group.contenders.iter().enumerate() {
             // The baseline is shown whole, and the others as what they add to it.
             let cell = |[small, large]: [i64; 2], base: [i64; 2]| match row {
                 0 => format!("{small} / {large}"),
                 _ => format!("{:+} / {:+}", small - base[0], large - base[1]),
             };
-            let mut cells: Vec<_> = counts
-                .iter()
-                .map(|it| cell(it[first + row], it[first]))
-                .collect();
+            let mut cells: Vec<_> =
+                counts.iter().map(|it| cell(it[first + row], it[first])).collect();
             cells.push(cell(bytes(row), bytes(0)));
             cells.extend(times.iter().map(|it| format!("{:.0}", it[first + row])));
             println!("| {} | {} |", contender.name, cells.join(" | "));

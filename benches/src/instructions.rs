@@ -17,9 +17,7 @@ fn runs() -> impl Iterator<Item = (Run, Scenario)> {
     let scenarios = [Scenario::Ready, Scenario::Pending, Scenario::ThreeFailures].into_iter();
     scenarios.flat_map(|scenario| {
         let contenders = groups().into_iter().flat_map(|group| group.contenders);
-        contenders
-            .flat_map(|contender| contender.runs)
-            .map(move |run| (run, scenario))
+        contenders.flat_map(|contender| contender.runs).map(move |run| (run, scenario))
     })
 }
 
@@ -44,10 +42,7 @@ pub fn count(scratch: &Path) -> Result<Vec<Vec<[i64; 2]>>> {
     let region = "method_retry_bench::instructions::counted_region";
     let status = Command::new("valgrind")
         .args(["--tool=callgrind", "--quiet"])
-        .args([
-            format!("--zero-before={region}"),
-            format!("--dump-after={region}"),
-        ])
+        .args([format!("--zero-before={region}"), format!("--dump-after={region}")])
         .arg(format!("--callgrind-out-file={}", out.display()))
         .arg(env::current_exe()?)
         .arg("--count")
@@ -62,11 +57,7 @@ pub fn count(scratch: &Path) -> Result<Vec<Vec<[i64; 2]>>> {
     };
     let calls = i64::from(CALLS);
     let per_call = |run: usize| Ok((total(2 * run + 2)? - total(2 * run + 1)? + calls / 2) / calls);
-    let counts = (0..runs().count())
-        .map(per_call)
-        .collect::<Result<Vec<_>>>()?;
+    let counts = (0..runs().count()).map(per_call).collect::<Result<Vec<_>>>()?;
     let by_scenario = counts.chunks(counts.len() / 3);
-    Ok(by_scenario
-        .map(|counts| counts.as_chunks().0.to_vec())
-        .collect())
+    Ok(by_scenario.map(|counts| counts.as_chunks().0.to_vec()).collect())
 }

@@ -42,19 +42,14 @@ const CONTENDERS: &[Contender] = contenders! {
 
 fn peak_memory() -> Result<usize> {
     let status = fs::read_to_string("/proc/self/status")?;
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))
-        .context("no peak")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
     Ok(peak.trim().trim_end_matches(" kB").parse::<usize>()? * 1024)
 }
 
 /// Spawns calls that all wait at once, in a process of its own so that the peak is theirs.
 pub fn child(contender: usize, calls: usize) -> Result<()> {
-    let scripts = (0..calls)
-        .map(|_| Script::new(Scenario::ThreeFailures))
-        .collect::<Vec<_>>()
-        .leak();
+    let scripts =
+        (0..calls).map(|_| Script::new(Scenario::ThreeFailures)).collect::<Vec<_>>().leak();
     let (before, began) = (peak_memory()?, Instant::now());
     block_on(Scenario::ThreeFailures, async {
         let tasks: Vec<_> = scripts.iter().map(CONTENDERS[contender].spawn).collect();

@@ -47,10 +47,7 @@ pub struct Script {
 
 impl Script {
     pub const fn new(scenario: Scenario) -> Self {
-        Self {
-            scenario,
-            failures_left: AtomicU32::new(3),
-        }
+        Self { scenario, failures_left: AtomicU32::new(3) }
     }
 
     #[inline]
@@ -71,8 +68,7 @@ impl Script {
             return Ok(black_box(7));
         }
         let left = self.failures_left.load(Relaxed);
-        self.failures_left
-            .store(left.checked_sub(1).unwrap_or(3), Relaxed);
+        self.failures_left.store(left.checked_sub(1).unwrap_or(3), Relaxed);
         if left == 0 { Ok(7) } else { Err(Fault::Busy) }
     }
 }

@@ -7,11 +7,7 @@ fn peak(run: &Run) -> u32 {
 }
 
 fn top(runs: &[Run]) -> u32 {
-    runs.iter()
-        .map(peak)
-        .max()
-        .unwrap_or(0)
-        .next_multiple_of(CAPACITY)
+    runs.iter().map(peak).max().unwrap_or(0).next_multiple_of(CAPACITY)
 }
 
 fn setting() -> String {
@@ -22,9 +18,8 @@ fn setting() -> String {
 }
 
 fn summary(run: &Run) -> String {
-    let recovery = run
-        .recovered_at()
-        .map_or("still refusing".into(), |at| format!("recovered at {at} s"));
+    let recovery =
+        run.recovered_at().map_or("still refusing".into(), |at| format!("recovered at {at} s"));
     let refused = run.load.iter().sum::<u32>() - run.served.iter().sum::<u32>();
     format!(
         "{}: peak {}/s, {refused} refused, {} calls gave up, {recovery}",
@@ -37,33 +32,24 @@ fn summary(run: &Run) -> String {
 pub fn text(runs: &[Run]) -> String {
     const ROWS: u32 = 10;
     let step = top(runs) / ROWS;
-    let mut lines = vec![
-        setting(),
-        "Requests per second: █ served, ░ refused".to_owned(),
-    ];
+    let mut lines = vec![setting(), "Requests per second: █ served, ░ refused".to_owned()];
     for run in runs {
         lines.extend([String::new(), summary(run)]);
         for row in (0..ROWS).rev() {
             let middle = row * step + step / 4;
-            let cells = run
-                .load
-                .iter()
-                .zip(run.served)
-                .map(|(&load, served)| match middle {
-                    _ if served > middle => '█',
-                    _ if load > middle => '░',
-                    _ => ' ',
-                });
+            let cells = run.load.iter().zip(run.served).map(|(&load, served)| match middle {
+                _ if served > middle => '█',
+                _ if load > middle => '░',
+                _ => ' ',
+            });
             lines.push(format!(
                 "{:>6} │{}",
                 (row + 1) * step,
                 cells.collect::<String>().trim_end()
             ));
         }
-        let ticks: Vec<_> = (0..SECONDS)
-            .step_by(10)
-            .map(|at| format!("{:<10}", format!("{at} s")))
-            .collect();
+        let ticks: Vec<_> =
+            (0..SECONDS).step_by(10).map(|at| format!("{:<10}", format!("{at} s"))).collect();
         lines.push(format!("{:8}{}", "", ticks.concat().trim_end()));
     }
     lines.join("\n") + "\n"
@@ -75,36 +61,24 @@ pub fn svg(runs: &[Run]) -> String {
     let x = |second: usize| 55 + second * 8;
     let label = |x: usize, y: u32, text: &str| format!(r#"<text x="{x}" y="{y}">{text}</text>"#);
     let top = top(runs);
-    let mut shapes = vec![label(
-        x(0),
-        20,
-        &format!("{}. Blue is served, orange refused.", setting()),
-    )];
+    let mut shapes =
+        vec![label(x(0), 20, &format!("{}. Blue is served, orange refused.", setting()))];
     let mut base = 0;
     for run in runs {
         base += PANEL;
         let y = |requests: u32| base - requests * PLOT / top;
         shapes.push(label(x(0), base - PLOT - 8, &summary(run)));
         for (series, colour) in [(run.load, "#e69f00"), (run.served, "#0072b2")] {
-            let bars = series
-                .iter()
-                .enumerate()
-                .map(|(at, &n)| format!("M{} {base}V{}", x(at) + 4, y(n)));
+            let bars =
+                series.iter().enumerate().map(|(at, &n)| format!("M{} {base}V{}", x(at) + 4, y(n)));
             let path: String = bars.collect();
-            shapes.push(format!(
-                r#"<path d="{path}" stroke="{colour}" stroke-width="7"/>"#
-            ));
+            shapes.push(format!(r#"<path d="{path}" stroke="{colour}" stroke-width="7"/>"#));
         }
         let line = format!("M{} {}H{}", x(0), y(CAPACITY), x(SECONDS));
-        shapes.push(format!(
-            r#"<path d="{line}" stroke="gray" stroke-dasharray="4"/>"#
-        ));
+        shapes.push(format!(r#"<path d="{line}" stroke="gray" stroke-dasharray="4"/>"#));
         shapes.extend([CAPACITY, top].map(|n| label(2, y(n) + 4, &format!("{n}/s"))));
-        shapes.extend(
-            (0..SECONDS)
-                .step_by(10)
-                .map(|at| label(x(at), base + 15, &format!("{at} s"))),
-        );
+        shapes
+            .extend((0..SECONDS).step_by(10).map(|at| label(x(at), base + 15, &format!("{at} s"))));
     }
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {} {}\" font-family=\"sans-serif\" font-size=\"12\">\n\

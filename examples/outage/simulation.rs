@@ -68,10 +68,7 @@ async fn client(id: u64, server: Arc<Mutex<Server>>, options: RetryOptions) {
     loop {
         let now = Instant::now();
         sleep_until(if now < crash { turn.min(crash) } else { turn }).await;
-        if retry(&options, || async { server.lock().unwrap().handle() })
-            .await
-            .is_err()
-        {
+        if retry(&options, || async { server.lock().unwrap().handle() }).await.is_err() {
             server.lock().unwrap().run.given_up += 1;
         }
         while turn <= Instant::now() {
@@ -82,33 +79,15 @@ async fn client(id: u64, server: Arc<Mutex<Server>>, options: RetryOptions) {
 
 pub fn run(name: &'static str, policy: &RetryOptionsBuilder) -> std::io::Result<Run> {
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    Ok(runtime
-        .enable_time()
-        .start_paused(true)
-        .build()?
-        .block_on(async {
-            let began = Instant::now();
-            let run = Run {
-                name,
-                load: [0; SECONDS],
-                served: [0; SECONDS],
-                given_up: 0,
-            };
-            let server = Arc::new(Mutex::new(Server {
-                began,
-                run,
-                tenth: 0,
-                served_this_tenth: 0,
-            }));
-            for id in 0..CLIENTS {
-                // A seed for each client makes the picture repeatable.
-                tokio::spawn(client(
-                    id,
-                    server.clone(),
-                    policy.clone().jitter_seed(id).build(),
-                ));
-            }
-            sleep_until(began + Duration::from_secs(SECONDS as u64)).await;
-            server.lock().unwrap().run.clone()
-        }))
+    Ok(runtime.enable_time().start_paused(true).build()?.block_on(async {
+        let began = Instant::now();
+        let run = Run { name, load: [0; SECONDS], served: [0; SECONDS], given_up: 0 };
+        let server = Arc::new(Mutex::new(Server { began, run, tenth: 0, served_this_tenth: 0 }));
+        for id in 0..CLIENTS {
+            // A seed for each client makes the picture repeatable.
+            tokio::spawn(client(id, server.clone(), policy.clone().jitter_seed(id).build()));
+        }
+        sleep_until(began + Duration::from_secs(SECONDS as u64)).await;
+        server.lock().unwrap().run.clone()
+    }))
 }

@@ -27,9 +27,7 @@ impl Worker for Echo {
 
 #[tokio::main]
 pub(crate) async fn main() -> anyhow::Result<()> {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .init();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     let summary = match variable("CONDUCTOR_SERVER_URL") {
         Some(url) => serve(url).await?,
         None => demonstrate().await?,

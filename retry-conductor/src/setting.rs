@@ -11,9 +11,6 @@ pub struct InvalidSetting {
 
 impl InvalidSetting {
     pub(crate) fn new(setting: impl Display, problem: impl Display) -> Self {
-        Self {
-            setting: setting.to_string(),
-            problem: problem.to_string(),
-        }
+        Self { setting: setting.to_string(), problem: problem.to_string() }
     }
 }

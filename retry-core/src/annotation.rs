@@ -49,13 +49,7 @@ impl Annotation {
         entries: &'static [Entry],
         keys: u8,
     ) -> Self {
-        Self {
-            function,
-            fields,
-            summary: fields.summary(),
-            entries,
-            keys,
-        }
+        Self { function, fields, summary: fields.summary(), entries, keys }
     }
 
     #[inline]

@@ -68,11 +68,7 @@ impl RetrySettings {
             maximum_attempt_timeout: Some(
                 (attempt_timeout.map(|_| self.max_rpc_timeout)).or(limit(self.max_rpc_timeout)),
             ),
-            jitter: Some(if self.jittered {
-                Jitter::Full
-            } else {
-                Jitter::None
-            }),
+            jitter: Some(if self.jittered { Jitter::Full } else { Jitter::None }),
             maximum_retry_after: None,
         }
     }

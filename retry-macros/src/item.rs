@@ -48,10 +48,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     };
     if !attr.expands_last && attributes.iter().any(goes_first) {
         // The macros below ours expect the item as it was written.
-        let (library, last) = (
-            &attr.library,
-            syn::Ident::new(EXPANDS_LAST, Span::call_site()),
-        );
+        let (library, last) = (&attr.library, syn::Ident::new(EXPANDS_LAST, Span::call_site()));
         return quote!(#(#attributes)* #[#library::method_retry(#last, #arguments)] #rest);
     }
 
@@ -116,10 +113,7 @@ fn split(input: ParseStream<'_>) -> syn::Result<(Vec<Attribute>, Kind, TokenStre
 }
 
 pub(crate) fn given_twice(second: &Attribute) -> Error {
-    Error::new_spanned(
-        second,
-        "`#[method_retry]` is given twice: put all the keys in one",
-    )
+    Error::new_spanned(second, "`#[method_retry]` is given twice: put all the keys in one")
 }
 
 pub(crate) fn is_ours(attribute: &Attribute) -> bool {

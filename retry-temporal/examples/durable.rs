@@ -96,11 +96,7 @@ impl Checkout {
 async fn connect() -> anyhow::Result<Client> {
     let address = std::env::var("TEMPORAL_ADDRESS")
         .context("set TEMPORAL_ADDRESS to a Temporal server, such as 127.0.0.1:7233")?;
-    let scheme = if address.contains("://") {
-        ""
-    } else {
-        "http://"
-    };
+    let scheme = if address.contains("://") { "" } else { "http://" };
     let url = Url::parse(&format!("{scheme}{address}"))
         .context("TEMPORAL_ADDRESS must be a host and a port")?;
     let connection = Connection::connect(ConnectionOptions::new(url).build())
@@ -127,9 +123,7 @@ async fn main() -> anyhow::Result<()> {
         .build();
     let checkout = client.start_workflow(Checkout::run, 4200, start).await?;
     let ((), receipt) = tokio::try_join!(async { anyhow::Ok(worker.run().await?) }, async {
-        let receipt = checkout
-            .get_result(WorkflowGetResultOptions::default())
-            .await;
+        let receipt = checkout.get_result(WorkflowGetResultOptions::default()).await;
         stop_worker();
         Ok(receipt)
     })?;

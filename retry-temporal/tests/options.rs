@@ -72,10 +72,7 @@ fn policy(source: impl Annotated, overrides: RetryOptionsBuilder) -> RetryPolicy
 fn refused<A: Annotated>(source: impl Fn() -> A, overrides: RetryOptionsBuilder) -> &'static str {
     let overrides = overrides.build();
     let error = activity_options(source(), &overrides).unwrap_err();
-    assert_eq!(
-        child_workflow_options(source(), &overrides).unwrap_err(),
-        error
-    );
+    assert_eq!(child_workflow_options(source(), &overrides).unwrap_err(), error);
     assert!(error.to_string().contains(error.field()), "{error}");
     error.field()
 }
@@ -89,25 +86,17 @@ fn the_annotation_and_the_overrides_are_merged() {
         .maximum_attempts(5)
         .non_retryable_error_types(["Forbidden", "Missing", "Status"])
         .build();
-    let overrides = timed()
-        .maximum_attempts(5)
-        .also_do_not_retry(["Status", "Missing"]);
+    let overrides = timed().maximum_attempts(5).also_do_not_retry(["Status", "Missing"]);
     let child = child_workflow_options(UsersStub::FIND, &overrides.clone().build());
     assert_eq!(child.unwrap().retry_policy.as_ref(), Some(&expected));
     assert_eq!(policy(UsersStub::FIND, overrides), expected);
-    assert_eq!(
-        policy(UsersStub::FIND, timed().unlimited_attempts()).maximum_attempts(),
-        0
-    );
+    assert_eq!(policy(UsersStub::FIND, timed().unlimited_attempts()).maximum_attempts(), 0);
 }
 
 #[test]
 fn a_call_and_an_unannotated_method_serve_too() {
     let options = activity_options(configured(None), &RetryOptions::default()).unwrap();
-    assert_eq!(
-        options.close_timeouts,
-        ActivityCloseTimeouts::StartToClose(secs(10))
-    );
+    assert_eq!(options.close_timeouts, ActivityCloseTimeouts::StartToClose(secs(10)));
 
     let overrides = timed().initial_interval(secs(3)).do_not_retry(["Status"]);
     let plain = policy(UsersStub::PLAIN, overrides);
@@ -125,18 +114,10 @@ fn each_timeout_has_its_counterpart() {
         (both, Some(secs(10)), Some(secs(60))),
     ] {
         let overrides = overrides.build();
-        let activity = activity_options(UsersStub::FIND, &overrides)
-            .unwrap()
-            .close_timeouts;
-        assert_eq!(
-            (activity.start_to_close(), activity.schedule_to_close()),
-            (attempt, total)
-        );
+        let activity = activity_options(UsersStub::FIND, &overrides).unwrap().close_timeouts;
+        assert_eq!((activity.start_to_close(), activity.schedule_to_close()), (attempt, total));
         let child = child_workflow_options(UsersStub::FIND, &overrides).unwrap();
-        assert_eq!(
-            (child.run_timeout, child.execution_timeout),
-            (attempt, total)
-        );
+        assert_eq!((child.run_timeout, child.execution_timeout), (attempt, total));
     }
 }
 
@@ -151,18 +132,11 @@ fn only_an_activity_needs_a_timeout() {
 
 #[test]
 fn extreme_durations_keep_their_meaning() {
-    let zero = timed()
-        .initial_interval(Duration::ZERO)
-        .maximum_interval(secs(60));
+    let zero = timed().initial_interval(Duration::ZERO).maximum_interval(secs(60));
     let (zero, tick) = (policy(UsersStub::FIND, zero), Duration::from_nanos(1));
-    assert_eq!(
-        (zero.initial_interval(), zero.maximum_interval()),
-        (tick, Some(tick))
-    );
+    assert_eq!((zero.initial_interval(), zero.maximum_interval()), (tick, Some(tick)));
 
-    let endless = timed()
-        .attempt_timeout(Duration::MAX)
-        .maximum_interval(Duration::MAX);
+    let endless = timed().attempt_timeout(Duration::MAX).maximum_interval(Duration::MAX);
     let endless = activity_options(UsersStub::FIND, &endless.build()).unwrap();
     let century = Some(Duration::from_hours(100 * 365 * 24));
     assert_eq!(endless.close_timeouts.start_to_close(), century);
@@ -172,27 +146,15 @@ fn extreme_durations_keep_their_meaning() {
 #[test]
 fn what_the_server_cannot_do_is_refused_by_name() {
     let most = i32::MAX.unsigned_abs();
-    assert_eq!(
-        policy(UsersStub::FIND, timed().maximum_attempts(most)).maximum_attempts(),
-        most
-    );
+    assert_eq!(policy(UsersStub::FIND, timed().maximum_attempts(most)).maximum_attempts(), most);
     for (field, overrides) in [
         ("maximum_attempts", timed().maximum_attempts(most + 1)),
         ("jitter", timed().jitter(Jitter::Equal)),
         ("expiration", timed().expiration(secs(60))),
-        (
-            "expiration",
-            timed().expiration(secs(60)).total_timeout(secs(61)),
-        ),
-        (
-            "attempt_timeout_multiplier",
-            timed().attempt_timeout_multiplier(2.0),
-        ),
+        ("expiration", timed().expiration(secs(60)).total_timeout(secs(61))),
+        ("attempt_timeout_multiplier", timed().attempt_timeout_multiplier(2.0)),
         ("maximum_retry_after", timed().maximum_retry_after(secs(1))),
-        (
-            "do_not_retry",
-            timed().also_do_not_retry(["TemporalTimeout:Heartbeat"]),
-        ),
+        ("do_not_retry", timed().also_do_not_retry(["TemporalTimeout:Heartbeat"])),
         ("do_not_retry", timed().also_do_not_retry([""])),
         ("budget", timed().budget(RetryBudget::default())),
         ("on_retry", timed().on_retry(|_| ())),
@@ -221,9 +183,7 @@ fn a_field_that_is_overridden_or_has_no_effect_is_not_refused() {
     for overrides in [
         steady().no_expiration(),
         steady().total_timeout(secs(60)),
-        timed()
-            .initial_interval(Duration::ZERO)
-            .total_timeout(secs(60)),
+        timed().initial_interval(Duration::ZERO).total_timeout(secs(60)),
         timed().maximum_attempts(1).attempt_timeout_multiplier(2.0),
         growing().maximum_attempt_timeout(secs(10)),
         growing().no_attempt_timeout().total_timeout(secs(60)),
@@ -243,16 +203,10 @@ fn a_new_list_replaces_names_and_variants_but_cannot_replace_a_guard() {
     let added = policy(UsersStub::GUARDED, timed().also_do_not_retry(["Forbidden"]));
     assert_eq!(added.non_retryable_error_types(), ["Forbidden"]);
 
-    for overrides in [
-        timed().do_not_retry(["Forbidden"]),
-        timed().clear_do_not_retry(),
-    ] {
+    for overrides in [timed().do_not_retry(["Forbidden"]), timed().clear_do_not_retry()] {
         let error = activity_options(UsersStub::GUARDED, &overrides.build()).unwrap_err();
         assert_eq!(error.field(), "do_not_retry");
-        assert!(
-            error.to_string().contains("ApiError::Status(400"),
-            "{error}"
-        );
+        assert!(error.to_string().contains("ApiError::Status(400"), "{error}");
     }
 }
 
@@ -267,29 +221,17 @@ fn every_field_is_refused_in_the_options_of_the_call_itself() {
         ("expiration", set().no_expiration()),
         ("total_timeout", set().total_timeout(secs(9))),
         ("attempt_timeout", set().attempt_timeout(secs(9))),
-        (
-            "attempt_timeout_multiplier",
-            set().attempt_timeout_multiplier(1.0),
-        ),
-        (
-            "maximum_attempt_timeout",
-            set().maximum_attempt_timeout(secs(99)),
-        ),
+        ("attempt_timeout_multiplier", set().attempt_timeout_multiplier(1.0)),
+        ("maximum_attempt_timeout", set().maximum_attempt_timeout(secs(99))),
         ("jitter", set().jitter(Jitter::None)),
         ("maximum_retry_after", set().maximum_retry_after(secs(9))),
         ("do_not_retry", set().clear_do_not_retry()),
     ];
     for (field, options) in &cases {
-        assert_eq!(
-            refused(|| configured(Some(options.clone().build())), set()),
-            *field
-        );
+        assert_eq!(refused(|| configured(Some(options.clone().build())), set()), *field);
     }
     // A field that the library gains must be given a meaning on the server, or refused.
     let table = configured(None).policy().unwrap().to_string();
-    let fields: Vec<_> = table
-        .lines()
-        .filter_map(|row| row.split(' ').next())
-        .collect();
+    let fields: Vec<_> = table.lines().filter_map(|row| row.split(' ').next()).collect();
     assert_eq!(fields, cases.map(|(field, _)| field));
 }

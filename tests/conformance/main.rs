@@ -46,10 +46,7 @@ impl Script {
 }
 
 fn cases(lines: &str, count: usize) -> Vec<Value> {
-    let cases: Vec<_> = lines
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
+    let cases: Vec<_> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(cases.len(), count);
     cases
 }
@@ -74,9 +71,7 @@ async fn temporal_and_cadence_merges() {
     let squeeze = |text: &str| text.replace(char::is_whitespace, "");
     for case in cases(include_str!("merge.jsonl"), 120) {
         let keys = case["annotation"].as_object().unwrap().iter();
-        let mut keys: Vec<_> = keys
-            .map(|(key, value)| format!("{key} = {value}"))
-            .collect();
+        let mut keys: Vec<_> = keys.map(|(key, value)| format!("{key} = {value}")).collect();
         keys.sort();
         let annotation = keys.join(", ");
         let (_, start) = (annotations::ANNOTATED.iter())
@@ -88,11 +83,7 @@ async fn temporal_and_cadence_merges() {
         let (script, expect) = (Script::new(&case), &case["expect"]);
         if expect["invalid"].is_string() {
             let error = start(&script, &options).await.unwrap_err();
-            assert_eq!(
-                error.invalid_options().unwrap().field(),
-                "maximum_interval",
-                "{case}"
-            );
+            assert_eq!(error.invalid_options().unwrap().field(), "maximum_interval", "{case}");
             assert!(script.starts.borrow().is_empty(), "{case}");
             continue;
         }
@@ -100,18 +91,11 @@ async fn temporal_and_cadence_merges() {
         let listed = delays.iter().map(|delay| delay + script.takes).sum::<u64>() + script.takes;
         let ended = timeout(Duration::from_millis(listed + 1), start(&script, &options)).await;
         let starts = script.starts.borrow();
-        let waits: Vec<_> = starts
-            .windows(2)
-            .map(|it| it[1] - it[0] - script.takes)
-            .collect();
+        let waits: Vec<_> = starts.windows(2).map(|it| it[1] - it[0] - script.takes).collect();
         assert_eq!(waits, delays, "{case}");
         assert_eq!(expect["gives_up"], ended.is_ok(), "{case}");
         if let Ok(result) = ended {
-            assert_ne!(
-                result.unwrap_err().reason(),
-                StopReason::InvalidOptions,
-                "{case}"
-            );
+            assert_ne!(result.unwrap_err().reason(), StopReason::InvalidOptions, "{case}");
         }
     }
 }
@@ -130,28 +114,15 @@ async fn gax_settings() {
         let file =
             serde_saphyr::to_string(&serde_json::json!({ "retry": case["settings"] })).unwrap();
         let (settings, expect) = (RetrySettings::from_yaml(&file), &case["expect"]);
-        assert_eq!(
-            settings.clone().ok(),
-            serde_json::from_value(case["settings"].clone()).ok()
-        );
+        assert_eq!(settings.clone().ok(), serde_json::from_value(case["settings"].clone()).ok());
         if let Some(rule) = expect["invalid"].as_str() {
             let error = settings.unwrap_err().to_string();
-            assert!(
-                rule.split(" < ").all(|key| error.contains(key)),
-                "{error} for {case}"
-            );
+            assert!(rule.split(" < ").all(|key| error.contains(key)), "{error} for {case}");
             continue;
         }
         let script = Script::new(&case);
-        let error = run(&script)
-            .with_options(&settings.unwrap().into())
-            .await
-            .unwrap_err();
-        assert_eq!(
-            expect["attempts_start_ms"],
-            Value::from(script.starts.take()),
-            "{case}"
-        );
+        let error = run(&script).with_options(&settings.unwrap().into()).await.unwrap_err();
+        assert_eq!(expect["attempts_start_ms"], Value::from(script.starts.take()), "{case}");
         assert_eq!(expect["ends_ms"], script.now(), "{case}");
         assert_eq!(
             expect["last_attempt_timed_out"],

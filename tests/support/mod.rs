@@ -82,11 +82,7 @@ impl Flaky {
     pub fn hit(&self) -> Result<usize, ApiError> {
         let mut starts = self.starts.lock().unwrap();
         starts.push(self.created.elapsed());
-        if starts.len() > self.failures {
-            Ok(starts.len())
-        } else {
-            Err(self.error.clone())
-        }
+        if starts.len() > self.failures { Ok(starts.len()) } else { Err(self.error.clone()) }
     }
 
     pub async fn call(&self) -> Result<usize, ApiError> {

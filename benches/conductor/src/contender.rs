@@ -33,22 +33,14 @@ pub struct Usage {
 /// Works with default settings until standard input closes, then prints its [`Usage`].
 #[tokio::main]
 pub async fn work(assignment: &Assignment) -> anyhow::Result<()> {
-    let Assignment {
-        contender,
-        url,
-        concurrency,
-    } = assignment;
+    let Assignment { contender, url, concurrency } = assignment;
     let input_closed = tokio::task::spawn_blocking(|| std::io::stdin().lines().count());
     match contender {
         Contender::Ours => {
-            let worker = create(TASK_TYPE, |_| async {
-                Ok::<_, TaskError>(TaskResult::completed(()))
-            });
+            let worker =
+                create(TASK_TYPE, |_| async { Ok::<_, TaskError>(TaskResult::completed(())) });
             let options = WorkerOptions::new().concurrency(*concurrency);
-            Runner::new(Client::new(url)?)
-                .worker_with(worker, options)
-                .run(input_closed)
-                .await?;
+            Runner::new(Client::new(url)?).worker_with(worker, options).run(input_closed).await?;
         }
         Contender::Sdk => {
             let worker = conductor::FnWorker::new(TASK_TYPE, |_| async {
@@ -73,9 +65,6 @@ pub async fn work(assignment: &Assignment) -> anyhow::Result<()> {
 fn peak_memory_kib() -> anyhow::Result<u32> {
     let status =
         std::fs::read_to_string("/proc/self/status").context("the benchmark needs Linux")?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))
-        .context("no VmHWM")?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(line.trim_end_matches("kB").trim().parse()?)
 }

@@ -36,11 +36,7 @@ pub fn print(full: bool) -> anyhow::Result<()> {
         })?;
     }
     for latency in [Duration::ZERO, LATENCY] {
-        compare(Load {
-            latency,
-            version: Version::V3_WITHOUT_UPDATE_V2,
-            ..load(128)
-        })?;
+        compare(Load { latency, version: Version::V3_WITHOUT_UPDATE_V2, ..load(128) })?;
     }
 
     println!(

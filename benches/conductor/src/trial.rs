@@ -34,16 +34,10 @@ pub async fn measure(contender: Contender, load: Load) -> anyhow::Result<Measure
         ..Options::default()
     })
     .await;
-    server.schedule_copies(
-        load.tasks.try_into()?,
-        NewTask::new(TASK_TYPE, &json!({ "width": 320 })),
-    );
+    server
+        .schedule_copies(load.tasks.try_into()?, NewTask::new(TASK_TYPE, &json!({ "width": 320 })));
 
-    let assignment = Assignment {
-        contender,
-        url: server.url(),
-        concurrency: load.concurrency,
-    };
+    let assignment = Assignment { contender, url: server.url(), concurrency: load.concurrency };
     let child = Command::new(std::env::current_exe()?)
         .args([CHILD_FLAG, &serde_json::to_string(&assignment)?])
         .stdin(Stdio::piped())
@@ -53,10 +47,7 @@ pub async fn measure(contender: Contender, load: Load) -> anyhow::Result<Measure
     server.until_finished().await;
     let usage: Usage = serde_json::from_slice(&child.wait_with_output().await?.stdout)?;
     ensure!(
-        server
-            .tasks()
-            .iter()
-            .all(|task| task.status == Status::Completed && task.poll_count == 1),
+        server.tasks().iter().all(|task| task.status == Status::Completed && task.poll_count == 1),
         "not every task was claimed once and completed"
     );
 

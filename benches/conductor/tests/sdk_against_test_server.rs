@@ -30,11 +30,8 @@ async fn the_sdk_takes_tasks_through_every_outcome_on_every_version() {
     for version in Version::ALL {
         let server = TestServer::start(version).await;
         for action in ["complete", "fail", "give up", "come back"] {
-            server.schedule(
-                NewTask::new("job", &json!({ "do": action }))
-                    .domain("blue")
-                    .retries(1),
-            );
+            server
+                .schedule(NewTask::new("job", &json!({ "do": action })).domain("blue").retries(1));
         }
         let worker = FnWorker::new("job", act_as_asked)
             .with_domain("blue")
@@ -43,10 +40,8 @@ async fn the_sdk_takes_tasks_through_every_outcome_on_every_version() {
         finish(&server, Configuration::new(server.url()), worker).await;
 
         let tasks = server.tasks();
-        let outcomes: Vec<_> = tasks
-            .iter()
-            .map(|task| (task.status, task.poll_count, task.retry_count))
-            .collect();
+        let outcomes: Vec<_> =
+            tasks.iter().map(|task| (task.status, task.poll_count, task.retry_count)).collect();
         let expected = [
             (Status::Completed, 1, 0),
             (Status::Failed, 1, 0),
@@ -66,50 +61,28 @@ async fn the_sdk_takes_tasks_through_every_outcome_on_every_version() {
 #[tokio::test]
 async fn the_sdk_gets_a_token_or_finds_that_it_needs_none() {
     for credentials in [Some(("key", "secret")), None] {
-        let server = TestServer::start(Options {
-            credentials,
-            ..Options::default()
-        })
-        .await;
+        let server = TestServer::start(Options { credentials, ..Options::default() }).await;
         server.schedule(NewTask::new("job", &json!({ "do": "complete" })));
         let configuration = Configuration::new(server.url()).with_auth("key", "secret");
         finish(&server, configuration, FnWorker::new("job", act_as_asked)).await;
-        assert_eq!(
-            server.exchanges(Route::Update)[0].token.is_some(),
-            credentials.is_some()
-        );
+        assert_eq!(server.exchanges(Route::Update)[0].token.is_some(), credentials.is_some());
     }
 }
 
 #[tokio::test]
 async fn the_sdk_polls_reads_and_extends_a_lease() {
-    for (version, status) in [
-        (Version::CURRENT, Status::InProgress),
-        (Version::V3_WITHOUT_LEASES, Status::Scheduled),
-    ] {
+    for (version, status) in
+        [(Version::CURRENT, Status::InProgress), (Version::V3_WITHOUT_LEASES, Status::Scheduled)]
+    {
         let server = TestServer::start(version).await;
         let id = server.schedule(NewTask::new("job", &json!({ "n": 1 })));
-        let client = ConductorClient::new(Configuration::new(server.url()))
-            .unwrap()
-            .task_client();
+        let client = ConductorClient::new(Configuration::new(server.url())).unwrap().task_client();
 
-        let task = client
-            .poll_task("job", Some("sdk"), None)
-            .await
-            .unwrap()
-            .unwrap();
+        let task = client.poll_task("job", Some("sdk"), None).await.unwrap().unwrap();
         assert_eq!((&task.task_id, &task.input_data["n"]), (&id, &json!(1)));
-        assert_eq!(
-            client.get_task(&id).await.unwrap().worker_id.as_deref(),
-            Some("sdk")
-        );
+        assert_eq!(client.get_task(&id).await.unwrap().worker_id.as_deref(), Some("sdk"));
         assert!(client.get_task("unknown").await.is_err());
-        assert!(
-            client
-                .batch_poll("job", None, None, 1, Duration::from_secs(6))
-                .await
-                .is_err()
-        );
+        assert!(client.batch_poll("job", None, None, 1, Duration::from_secs(6)).await.is_err());
 
         let mut heartbeat = WorkerOutput::in_progress(0).into_task_result(&task, "sdk");
         heartbeat.extend_lease = true;

@@ -34,30 +34,18 @@ pub struct Group {
 // Threads share these, as the tasks of a real program would.
 static WHOLE: LazyLock<RetryOptions> = LazyLock::new(|| schedule().build());
 static PARTIAL: LazyLock<RetryOptions> = LazyLock::new(|| {
-    RetryOptions::builder()
-        .initial_interval(WAIT)
-        .maximum_attempts(ATTEMPTS)
-        .build()
+    RetryOptions::builder().initial_interval(WAIT).maximum_attempts(ATTEMPTS).build()
 });
-static AT_ONCE: LazyLock<RetryOptions> = LazyLock::new(|| {
-    schedule()
-        .initial_interval(std::time::Duration::ZERO)
-        .build()
-});
+static AT_ONCE: LazyLock<RetryOptions> =
+    LazyLock::new(|| schedule().initial_interval(std::time::Duration::ZERO).build());
 static TIMEOUTS: LazyLock<RetryOptions> = LazyLock::new(|| {
-    RetryOptions::builder()
-        .attempt_timeout(ATTEMPT_TIMEOUT)
-        .total_timeout(TOTAL_TIMEOUT)
-        .build()
+    RetryOptions::builder().attempt_timeout(ATTEMPT_TIMEOUT).total_timeout(TOTAL_TIMEOUT).build()
 });
 
 /// The clock is paused only where a call waits, so that waits take no time.
 pub fn block_on<F: Future>(scenario: Scenario, calls: F) -> F::Output {
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime
-        .enable_time()
-        .start_paused(scenario == Scenario::ThreeFailures)
-        .build();
+    let runtime = runtime.enable_time().start_paused(scenario == Scenario::ThreeFailures).build();
     runtime.expect("a runtime").block_on(calls)
 }
 
@@ -86,14 +74,7 @@ macro_rules! group {
 }
 
 pub fn groups() -> Vec<Group> {
-    vec![
-        functions(),
-        timeouts(),
-        both_timeouts(),
-        boxed(),
-        layers(),
-        blocking(),
-    ]
+    vec![functions(), timeouts(), both_timeouts(), boxed(), layers(), blocking()]
 }
 
 fn functions() -> Group {

@@ -8,10 +8,7 @@ use crate::work::{
 };
 
 pub fn schedule() -> RetryOptionsBuilder {
-    RetryOptions::builder()
-        .initial_interval(WAIT)
-        .maximum_interval(CAP)
-        .maximum_attempts(ATTEMPTS)
+    RetryOptions::builder().initial_interval(WAIT).maximum_interval(CAP).maximum_attempts(ATTEMPTS)
 }
 
 /// Writes an annotated function for each set of extra keys.

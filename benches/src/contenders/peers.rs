@@ -13,18 +13,13 @@ use crate::work::{
 /// Retries the future `$attempt` with one peer, starting from a wait of `$wait`.
 macro_rules! retried {
     (backon, $wait:expr, $attempt:expr) => {
-        backon::Retryable::retry(
-            || $attempt,
-            $crate::contenders::peers::backon_schedule($wait),
-        )
-        .await
+        backon::Retryable::retry(|| $attempt, $crate::contenders::peers::backon_schedule($wait))
+            .await
     };
     (tokio_retry, $wait:expr, $attempt:expr) => {{
         // This strategy raises its base to the power of the attempt, and multiplies by the factor.
         let schedule = tokio_retry::strategy::ExponentialBackoff::from_millis(2);
-        let schedule = schedule
-            .factor(u64::from($wait.subsec_millis()) / 2)
-            .max_delay(CAP);
+        let schedule = schedule.factor(u64::from($wait.subsec_millis()) / 2).max_delay(CAP);
         tokio_retry::Retry::start(schedule.take(ATTEMPTS as usize - 1), || $attempt).await
     }};
     (tryhard, $wait:expr, $attempt:expr) => {{
@@ -94,9 +89,7 @@ pub async fn within<F: Future<Output = Reply>>(
     limit: Duration,
     start: impl FnOnce() -> F,
 ) -> Reply {
-    timeout(limit, start())
-        .await
-        .unwrap_or(Err(Fault::TimedOut))
+    timeout(limit, start()).await.unwrap_or(Err(Fault::TimedOut))
 }
 
 pub fn within_total<F: Future<Output = Reply>>(
@@ -111,16 +104,12 @@ fn failed(reply: &Reply) -> bool {
 
 #[inline]
 pub fn backon_schedule(wait: Duration) -> ExponentialBuilder {
-    (ExponentialBuilder::new()
-        .with_min_delay(wait)
-        .with_max_delay(CAP))
-    .with_max_times(ATTEMPTS as usize - 1)
+    (ExponentialBuilder::new().with_min_delay(wait).with_max_delay(CAP))
+        .with_max_times(ATTEMPTS as usize - 1)
 }
 
 pub fn blocking_backon(script: &Script) -> Reply {
-    (|| script.outcome())
-        .retry(backon_schedule(Duration::ZERO))
-        .call()
+    (|| script.outcome()).retry(backon_schedule(Duration::ZERO)).call()
 }
 
 pub fn blocking_by_hand(script: &Script) -> Reply {
@@ -141,10 +130,7 @@ pub struct TowerPolicy {
     wait: Duration,
 }
 
-pub const TOWER_POLICY: TowerPolicy = TowerPolicy {
-    attempt: 1,
-    wait: WAIT,
-};
+pub const TOWER_POLICY: TowerPolicy = TowerPolicy { attempt: 1, wait: WAIT };
 
 impl<R: Clone> tower::retry::Policy<R, u64, Fault> for TowerPolicy {
     type Future = tokio::time::Sleep;

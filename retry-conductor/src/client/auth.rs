@@ -40,16 +40,9 @@ impl Authenticator {
         lifetime: Duration,
     ) -> Result<Self, InvalidSetting> {
         if credentials.key_id.is_empty() || credentials.key_secret.is_empty() {
-            return Err(InvalidSetting::new(
-                "credentials",
-                "the key id or the secret is empty",
-            ));
+            return Err(InvalidSetting::new("credentials", "the key id or the secret is empty"));
         }
-        Ok(Self {
-            fetch: Call::post_json(url, credentials),
-            lifetime,
-            token: Mutex::new(None),
-        })
+        Ok(Self { fetch: Call::post_json(url, credentials), lifetime, token: Mutex::new(None) })
     }
 
     /// A refused token means that the server did nothing, so the one replay is always safe.
@@ -66,11 +59,7 @@ impl Authenticator {
         }
         let token = self.current(transport, Some(token.generation)).await?;
         let reply = transport.send(call, token.header.as_ref()).await?;
-        if refuses_token(&reply) {
-            Err(RequestError::TokenRefused)
-        } else {
-            Ok(reply)
-        }
+        if refuses_token(&reply) { Err(RequestError::TokenRefused) } else { Ok(reply) }
     }
 
     async fn current(
@@ -87,13 +76,7 @@ impl Authenticator {
         }
         let header = read_token(transport.send(&self.fetch, None).await?)?;
         let generation = cached.as_ref().map_or(0, |token| token.generation + 1);
-        Ok(cached
-            .insert(Token {
-                header,
-                fetched: Instant::now(),
-                generation,
-            })
-            .clone())
+        Ok(cached.insert(Token { header, fetched: Instant::now(), generation }).clone())
     }
 }
 
@@ -112,9 +95,7 @@ fn read_token(reply: Reply) -> Result<Option<HeaderValue>, RequestError> {
             let issued = serde_json::from_slice::<Issued>(&reply.into_success()?).ok();
             let mut header = issued
                 .and_then(|issued| HeaderValue::try_from(issued.token).ok())
-                .ok_or(RequestError::InvalidReply {
-                    expected: "a token",
-                })?;
+                .ok_or(RequestError::InvalidReply { expected: "a token" })?;
             header.set_sensitive(true);
             Ok(Some(header))
         }
@@ -122,11 +103,6 @@ fn read_token(reply: Reply) -> Result<Option<HeaderValue>, RequestError> {
 }
 
 fn refuses_token(reply: &Reply) -> bool {
-    matches!(
-        reply.status,
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN
-    ) && matches!(
-        reply.text_field("error").as_deref(),
-        Some("EXPIRED_TOKEN" | "INVALID_TOKEN")
-    )
+    matches!(reply.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
+        && matches!(reply.text_field("error").as_deref(), Some("EXPIRED_TOKEN" | "INVALID_TOKEN"))
 }

@@ -35,19 +35,14 @@ impl ClientBuilder {
             root_certificates: Vec::new(),
             retries: Retries::unset(),
             max_reply_size: 64 * KIB * KIB,
-            output_limits: OutputLimits {
-                external_above: 3072 * KIB,
-                refused_above: 10240 * KIB,
-            },
+            output_limits: OutputLimits { external_above: 3072 * KIB, refused_above: 10240 * KIB },
         }
     }
 
     /// Authenticates with an Orkes access key. A server without `/token` is used without one.
     pub fn credentials(mut self, key_id: impl Into<String>, key_secret: impl Into<String>) -> Self {
-        self.credentials = Some(Credentials {
-            key_id: key_id.into(),
-            key_secret: key_secret.into(),
-        });
+        self.credentials =
+            Some(Credentials { key_id: key_id.into(), key_secret: key_secret.into() });
         self
     }
 
@@ -116,22 +111,15 @@ impl ClientBuilder {
     /// If the URL, a certificate or the merged retry options are invalid, or a credential is empty.
     pub fn build(self) -> Result<Client, InvalidSetting> {
         if self.max_reply_size == 0 {
-            return Err(InvalidSetting::new(
-                "max_reply_size",
-                "it must be at least 1",
-            ));
+            return Err(InvalidSetting::new("max_reply_size", "it must be at least 1"));
         }
         let url = BaseUrl::parse(&self.url)?;
-        let endpoint = |path| {
-            url.join(path)
-                .map_err(|_| InvalidSetting::new("server URL", "it is too long"))
-        };
+        let endpoint =
+            |path| url.join(path).map_err(|_| InvalidSetting::new("server URL", "it is too long"));
         let authenticator = match &self.credentials {
-            Some(credentials) => Some(Authenticator::new(
-                endpoint("/token")?,
-                credentials,
-                self.token_lifetime,
-            )?),
+            Some(credentials) => {
+                Some(Authenticator::new(endpoint("/token")?, credentials, self.token_lifetime)?)
+            }
             None => None,
         };
         Ok(Client(Arc::new(Server {
@@ -150,8 +138,6 @@ impl ClientBuilder {
 impl fmt::Debug for ClientBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The URL is unchecked as yet, and may hold a password.
-        f.debug_struct("ClientBuilder")
-            .field("retries", &self.retries)
-            .finish_non_exhaustive()
+        f.debug_struct("ClientBuilder").field("retries", &self.retries).finish_non_exhaustive()
     }
 }

@@ -67,13 +67,7 @@ impl RequestError {
     }
 
     pub(crate) fn is_not_found(&self) -> bool {
-        matches!(
-            self,
-            Self::Status {
-                status: StatusCode::NOT_FOUND,
-                ..
-            }
-        )
+        matches!(self, Self::Status { status: StatusCode::NOT_FOUND, .. })
     }
 }
 

@@ -23,11 +23,8 @@ impl Client {
         workflow_id: &str,
         time_left: Duration,
     ) -> Result<(), RequestError> {
-        let options = self
-            .0
-            .retries
-            .request
-            .merge(&RetryOptions::builder().total_timeout(time_left).build());
+        let options =
+            self.0.retries.request.merge(&RetryOptions::builder().total_timeout(time_left).build());
         retries::run("lease extension", &options, || async {
             let heartbeat = json!({
                 "taskId": task_id,
@@ -45,15 +42,11 @@ impl Client {
     async fn shows_update_v2(&self) -> bool {
         if self.0.has_update_v2.get().is_none() {
             let probe = json!({ "taskId": "", "workflowInstanceId": "", "status": "IN_PROGRESS" });
-            if let Ok(reply) = self
-                .send(&Call::post_json(self.0.update_v2_url.clone(), &probe))
-                .await
+            if let Ok(reply) =
+                self.send(&Call::post_json(self.0.update_v2_url.clone(), &probe)).await
                 && (reply.status == StatusCode::BAD_REQUEST || lacks_route(&reply))
             {
-                let _ = self
-                    .0
-                    .has_update_v2
-                    .set(reply.status == StatusCode::BAD_REQUEST);
+                let _ = self.0.has_update_v2.set(reply.status == StatusCode::BAD_REQUEST);
             }
         }
         self.0.has_update_v2.get() == Some(&true)

@@ -91,8 +91,6 @@ impl Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client")
-            .field("url", &self.0.url)
-            .finish_non_exhaustive()
+        f.debug_struct("Client").field("url", &self.0.url).finish_non_exhaustive()
     }
 }

@@ -29,16 +29,8 @@ impl Client {
     /// Replaces the placeholders of a task whose payloads are in external storage.
     pub(crate) async fn load_payloads(&self, task: &mut Task) -> Result<(), RequestError> {
         for (payload_type, path, data) in [
-            (
-                "TASK_INPUT",
-                &task.external_input_payload_storage_path,
-                &mut task.input_data,
-            ),
-            (
-                "TASK_OUTPUT",
-                &task.external_output_payload_storage_path,
-                &mut task.output_data,
-            ),
+            ("TASK_INPUT", &task.external_input_payload_storage_path, &mut task.input_data),
+            ("TASK_OUTPUT", &task.external_output_payload_storage_path, &mut task.output_data),
         ] {
             if let Some(path) = path.as_deref().filter(|path| !path.is_empty()) {
                 *data = Box::pin(self.download(payload_type, path)).await?;
@@ -80,16 +72,14 @@ impl Client {
 
     async fn download(&self, payload_type: &str, path: &str) -> Result<JsonObject, RequestError> {
         let (_, json) = self.transfer("READ", payload_type, path, Call::get).await?;
-        serde_json::from_slice(&json).map_err(|_| RequestError::InvalidReply {
-            expected: "a JSON object",
-        })
+        serde_json::from_slice(&json)
+            .map_err(|_| RequestError::InvalidReply { expected: "a JSON object" })
     }
 
     async fn upload(&self, json: Bytes) -> Result<String, RequestError> {
         let put = |url| Call::put_payload(url, json.clone());
         let (path, _) = self.transfer("WRITE", "TASK_OUTPUT", "", put).await?;
-        path.filter(|path| !path.is_empty())
-            .ok_or(RequestError::NoStorage)
+        path.filter(|path| !path.is_empty()).ok_or(RequestError::NoStorage)
     }
 
     /// Gives the payload's path and the store's reply. Signed URLs are short-lived, so each attempt
@@ -105,24 +95,18 @@ impl Client {
             "/tasks/externalstoragelocation?path={}&operation={operation}&payloadType={payload_type}",
             encoded(path)
         ))?);
-        let invalid = || RequestError::InvalidReply {
-            expected: "an HTTP location for the payload",
-        };
+        let invalid =
+            || RequestError::InvalidReply { expected: "an HTTP location for the payload" };
         retries::run("payload transfer", &self.0.retries.request, || async {
             let body = self.attempt(&locate).await?;
             if body.is_empty() {
                 return Err(RequestError::NoStorage);
             }
             let Location { uri, path } = serde_json::from_slice(&body).map_err(|_| invalid())?;
-            let uri = uri
-                .filter(|uri| !uri.is_empty())
-                .ok_or(RequestError::NoStorage)?;
+            let uri = uri.filter(|uri| !uri.is_empty()).ok_or(RequestError::NoStorage)?;
             let call = call_store(absolute(&uri).ok_or_else(invalid)?);
             // Straight to the transport: the store must never see the token.
-            Ok((
-                path,
-                self.0.transport.send(&call, None).await?.into_success()?,
-            ))
+            Ok((path, self.0.transport.send(&call, None).await?.into_success()?))
         })
         .await
     }

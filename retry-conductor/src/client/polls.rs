@@ -26,18 +26,8 @@ impl Client {
 
     /// The time after which the first attempt at a poll is cut.
     pub(crate) fn poll_attempt_timeout(&self) -> Option<Duration> {
-        let policy = self
-            .0
-            .retries
-            .poll
-            .to_builder()
-            .validate_build_with_defaults()
-            .ok()?;
-        policy
-            .attempt_timeout()
-            .into_iter()
-            .chain(policy.total_timeout())
-            .min()
+        let policy = self.0.retries.poll.to_builder().validate_build_with_defaults().ok()?;
+        policy.attempt_timeout().into_iter().chain(policy.total_timeout()).min()
     }
 
     /// Claims about `count` tasks, or none if they are no longer `wanted` when an attempt is due.
@@ -54,17 +44,12 @@ impl Client {
         let in_flight = Mutex::new(());
         let attempts = retries::run("poll", &self.0.retries.poll, || async {
             let _in_flight = in_flight.lock().await;
-            let body = if wanted() {
-                self.attempt(&call).await?
-            } else {
-                Bytes::new()
-            };
+            let body = if wanted() { self.attempt(&call).await? } else { Bytes::new() };
             if body.is_empty() {
                 return Ok(Vec::new());
             }
-            Claim::decode_batch(&body).ok_or(RequestError::InvalidReply {
-                expected: "a JSON array of tasks",
-            })
+            Claim::decode_batch(&body)
+                .ok_or(RequestError::InvalidReply { expected: "a JSON array of tasks" })
         });
         let stopped_between_attempts = async {
             stop.await;
@@ -79,10 +64,7 @@ impl Client {
 
     fn poll_call(&self, queue: &Queue, count: usize) -> Result<Call, RequestError> {
         // An empty `domain=` would name another queue.
-        let domain = queue
-            .domain
-            .as_deref()
-            .map(|domain| format!("&domain={}", encoded(domain)));
+        let domain = queue.domain.as_deref().map(|domain| format!("&domain={}", encoded(domain)));
         let url = self.0.url.join(format_args!(
             "/tasks/poll/batch/{}?workerid={}&count={count}&timeout={}{}",
             segment(&queue.task_type)?,
@@ -95,10 +77,7 @@ impl Client {
 
     /// Tells a 2.x server that the task has arrived. False means that it is someone else's.
     pub(crate) async fn ack(&self, task_id: &str, worker_id: &str) -> Result<bool, RequestError> {
-        let url = self.0.url.task(
-            task_id,
-            format_args!("/ack?workerid={}", encoded(worker_id)),
-        )?;
+        let url = self.0.url.task(task_id, format_args!("/ack?workerid={}", encoded(worker_id)))?;
         let call = Call::post(url, "application/json", Bytes::new());
         let may_have_acked = AtomicBool::new(false);
         retries::run("ack", &self.0.retries.request, || async {
@@ -111,11 +90,8 @@ impl Client {
                 StatusCode::TOO_MANY_REQUESTS => may_have_acked.store(is_repeat, Ordering::Relaxed),
                 _ => {}
             }
-            let acked: bool = serde_json::from_slice(&reply.into_success()?).map_err(|_| {
-                RequestError::InvalidReply {
-                    expected: "true or false",
-                }
-            })?;
+            let acked: bool = serde_json::from_slice(&reply.into_success()?)
+                .map_err(|_| RequestError::InvalidReply { expected: "true or false" })?;
             Ok(acked || is_repeat)
         })
         .await

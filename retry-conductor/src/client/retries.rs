@@ -18,11 +18,7 @@ pub(super) struct Retries {
 impl Retries {
     pub(super) fn unset() -> Self {
         let unset = RetryOptions::builder().build();
-        Self {
-            poll: unset.clone(),
-            update: unset.clone(),
-            request: unset,
-        }
+        Self { poll: unset.clone(), update: unset.clone(), request: unset }
     }
 
     /// Lays these options over the defaults, and checks the outcome before any request needs it.
@@ -41,11 +37,8 @@ impl Retries {
                 Err(problem) => Err(InvalidSetting::new(setting, problem)),
             }
         };
-        let for_minutes = |minutes: u64| {
-            backoff()
-                .expiration(Duration::from_secs(60 * minutes))
-                .build()
-        };
+        let for_minutes =
+            |minutes: u64| backoff().expiration(Duration::from_secs(60 * minutes)).build();
         Ok(Self {
             poll: merge("poll_retry", for_minutes(10), &self.poll)?,
             update: merge("update_retry", for_minutes(10), &self.update)?,
@@ -69,7 +62,5 @@ where
             tracing::warn!(request, error = describe(error), "an attempt failed");
         }
     };
-    retry(options, || attempt().inspect_err(log))
-        .await
-        .map_err(RetryError::into_inner)
+    retry(options, || attempt().inspect_err(log)).await.map_err(RetryError::into_inner)
 }

@@ -68,9 +68,7 @@ impl Client {
     }
 
     async fn update_and_claim(&self, update: &Call) -> Result<Option<Claim>, RequestError> {
-        let reply = self
-            .send(&update.with_url(self.0.update_v2_url.clone()))
-            .await;
+        let reply = self.send(&update.with_url(self.0.update_v2_url.clone())).await;
         let seems_missing = reply.as_ref().is_ok_and(lacks_route);
         match reply.and_then(Reply::into_success) {
             Ok(body) => {
@@ -95,10 +93,7 @@ impl Client {
     /// Whether the task has left our hands. Repeating `IN_PROGRESS` would then take it from the
     /// worker that has claimed it since.
     async fn has_moved_on(&self, claimed: &Task) -> Result<bool, RequestError> {
-        let body = match self
-            .attempt(&Call::get(self.0.url.task(&claimed.task_id, "")?))
-            .await
-        {
+        let body = match self.attempt(&Call::get(self.0.url.task(&claimed.task_id, "")?)).await {
             Ok(body) => body,
             Err(error) if error.is_non_retryable() => return Ok(false),
             Err(error) => return Err(error),
@@ -128,7 +123,6 @@ pub(super) fn lacks_route(reply: &Reply) -> bool {
 fn join_excess(logs: &mut Vec<TaskLog>) {
     let excess = logs.split_off(logs.len().min(LOGS_PER_UPDATE));
     if let Some(last) = logs.last_mut() {
-        last.log
-            .extend(excess.iter().flat_map(|entry| ["\n", &entry.log]));
+        last.log.extend(excess.iter().flat_map(|entry| ["\n", &entry.log]));
     }
 }

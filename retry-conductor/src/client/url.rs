@@ -6,11 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::RequestError;
 use crate::InvalidSetting;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~');
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The server's address and path prefix, with no slash at the end.
 #[derive(Debug)]
@@ -22,10 +18,7 @@ impl BaseUrl {
         let invalid = |problem| InvalidSetting::new("server URL", problem);
         let url =
             absolute(text).ok_or_else(|| invalid("write it like http://127.0.0.1:8080/api"))?;
-        if url
-            .authority()
-            .is_some_and(|authority| authority.as_str().contains('@'))
-        {
+        if url.authority().is_some_and(|authority| authority.as_str().contains('@')) {
             return Err(invalid("it must not hold a user name or password"));
         }
         if text.contains(['?', '#']) {

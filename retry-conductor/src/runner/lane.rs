@@ -72,11 +72,7 @@ impl<W: Worker> Lane<W> {
         if queue.long_poll_timeout > LONGEST_POLL {
             return invalid("long_poll_timeout", "Conductor allows at most 5 s");
         }
-        if run
-            .client
-            .poll_attempt_timeout()
-            .is_some_and(|cut| cut <= queue.long_poll_timeout)
-        {
+        if run.client.poll_attempt_timeout().is_some_and(|cut| cut <= queue.long_poll_timeout) {
             return invalid(
                 "long_poll_timeout",
                 "poll_retry would cut the poll first, and strand its tasks",
@@ -112,9 +108,6 @@ impl<W: Worker> Lane<W> {
     }
 
     pub(super) fn hold(&self, claim: Claim) -> Held {
-        Held {
-            lease: self.run.leases.hold(&claim.task),
-            claim,
-        }
+        Held { lease: self.run.leases.hold(&claim.task), claim }
     }
 }

@@ -42,11 +42,7 @@ pub(super) struct LeaseGuard {
 
 impl Leases {
     pub(super) fn new(is_enabled: bool) -> Self {
-        Self(Arc::new(Registry {
-            is_enabled,
-            next_key: AtomicU64::new(0),
-            held: Mutex::default(),
-        }))
+        Self(Arc::new(Registry { is_enabled, next_key: AtomicU64::new(0), held: Mutex::default() }))
     }
 
     pub(super) fn hold(&self, task: &Task) -> Option<LeaseGuard> {
@@ -60,10 +56,7 @@ impl Leases {
         };
         let key = self.0.next_key.fetch_add(1, Ordering::Relaxed);
         self.held().insert(key, lease);
-        Some(LeaseGuard {
-            leases: self.clone(),
-            key,
-        })
+        Some(LeaseGuard { leases: self.clone(), key })
     }
 
     /// Extends leases as they fall due, until dropped.
@@ -83,16 +76,8 @@ impl Leases {
     }
 
     async fn extend(self, client: Client, key: u64, lease: Lease) {
-        let Lease {
-            task_id,
-            workflow_id,
-            period,
-            ..
-        } = lease;
-        match client
-            .extend_lease(&task_id, &workflow_id, period * 2)
-            .await
-        {
+        let Lease { task_id, workflow_id, period, .. } = lease;
+        match client.extend_lease(&task_id, &workflow_id, period * 2).await {
             Ok(()) => {}
             Err(error) if error.is_not_found() => {
                 self.held().remove(&key);
@@ -101,11 +86,9 @@ impl Leases {
                     "cannot extend the lease: the server is older than 3.10.7 or has lost the task"
                 );
             }
-            Err(error) => tracing::warn!(
-                task_id,
-                error = describe(&error),
-                "could not extend the lease"
-            ),
+            Err(error) => {
+                tracing::warn!(task_id, error = describe(&error), "could not extend the lease")
+            }
         }
     }
 

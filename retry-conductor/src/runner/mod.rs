@@ -67,9 +67,8 @@ impl Runner {
 
     /// Adds a worker with its own concurrency or domain.
     pub fn worker_with(mut self, worker: impl Worker, options: WorkerOptions) -> Self {
-        self.workers.push(Box::new(|run| {
-            Ok(Arc::new(Lane::new(worker, options, run)?).poll().boxed())
-        }));
+        self.workers
+            .push(Box::new(|run| Ok(Arc::new(Lane::new(worker, options, run)?).poll().boxed())));
         self
     }
 

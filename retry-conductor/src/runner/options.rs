@@ -9,10 +9,7 @@ pub struct WorkerOptions {
 impl WorkerOptions {
     /// A concurrency of 16, and no domain.
     pub fn new() -> Self {
-        Self {
-            concurrency: 16,
-            domain: None,
-        }
+        Self { concurrency: 16, domain: None }
     }
 
     /// How many of the worker's tasks may be under way at once, from 1 to 65,536. A task holds its

@@ -44,11 +44,7 @@ impl<W: Worker> Lane<W> {
                 .collect();
             let sent = polls.len();
             let outcome = join_all(polls).await.into_iter().max();
-            most_polls = if outcome == Some(Yield::Full) {
-                most_polls.max(2 * sent)
-            } else {
-                1
-            };
+            most_polls = if outcome == Some(Yield::Full) { most_polls.max(2 * sent) } else { 1 };
             if let Some(Yield::Nothing { wait }) = outcome {
                 stop.run_until_cancelled(sleep(wait)).await;
             }
@@ -63,22 +59,14 @@ impl<W: Worker> Lane<W> {
             || self.may_claim(),
             shutdown.stop.cancelled(),
         );
-        match shutdown
-            .abandon
-            .run_until_cancelled(poll)
-            .await
-            .unwrap_or(Ok(Vec::new()))
-        {
+        match shutdown.abandon.run_until_cancelled(poll).await.unwrap_or(Ok(Vec::new())) {
             Ok(claims) => {
                 let outcome = match claims.len() {
-                    0 => Yield::Nothing {
-                        wait: self.polling_interval,
-                    },
+                    0 => Yield::Nothing { wait: self.polling_interval },
                     count if count < slots.len() => Yield::Partial,
                     _ => Yield::Full,
                 };
-                self.has_backlog
-                    .store(outcome == Yield::Full, Ordering::Relaxed);
+                self.has_backlog.store(outcome == Yield::Full, Ordering::Relaxed);
                 self.dispatch(claims, slots).await;
                 outcome
             }
@@ -93,9 +81,7 @@ impl<W: Worker> Lane<W> {
                     .retry_after()
                     .unwrap_or_default()
                     .clamp(LEAST_WAIT_AFTER_FAILURE, LONGEST_HINT);
-                Yield::Nothing {
-                    wait: self.polling_interval.max(least),
-                }
+                Yield::Nothing { wait: self.polling_interval.max(least) }
             }
         }
     }
@@ -103,8 +89,7 @@ impl<W: Worker> Lane<W> {
     /// Starts each task in a slot. Those beyond the reserved slots wait here, which also holds back
     /// the next round of polls.
     async fn dispatch(self: &Arc<Self>, claims: Vec<Claim>, mut slots: Vec<OwnedSemaphorePermit>) {
-        self.surplus
-            .fetch_add(claims.len().saturating_sub(slots.len()), Ordering::Relaxed);
+        self.surplus.fetch_add(claims.len().saturating_sub(slots.len()), Ordering::Relaxed);
         let held: Vec<_> = claims.into_iter().map(|claim| self.hold(claim)).collect();
         for held in held {
             let mut slot = slots.pop();
@@ -118,9 +103,6 @@ impl<W: Worker> Lane<W> {
     }
 
     async fn free_slot(&self, unless: &CancellationToken) -> Option<OwnedSemaphorePermit> {
-        unless
-            .run_until_cancelled(self.slots.clone().acquire_owned())
-            .await?
-            .ok()
+        unless.run_until_cancelled(self.slots.clone().acquire_owned()).await?.ok()
     }
 }

@@ -32,10 +32,7 @@ impl Shutdown {
     }
 
     pub(super) fn on_drop(&self) -> [DropGuard; 2] {
-        [
-            self.stop.clone().drop_guard(),
-            self.abandon.clone().drop_guard(),
-        ]
+        [self.stop.clone().drop_guard(), self.abandon.clone().drop_guard()]
     }
 
     /// Ends all work, and tells whether it finished within the grace period.
@@ -45,10 +42,7 @@ impl Shutdown {
         if timeout(grace_period, self.work.wait()).await.is_ok() {
             return true;
         }
-        tracing::warn!(
-            ?grace_period,
-            "the grace period ran out, so unfinished work is cancelled"
-        );
+        tracing::warn!(?grace_period, "the grace period ran out, so unfinished work is cancelled");
         self.abandon.cancel();
         let _ = timeout(LAST_CALL, self.work.wait()).await;
         self.rescues.close();
@@ -71,16 +65,11 @@ pub fn termination_signal() -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        )
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
     };
     #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (
-        tokio::signal::windows::ctrl_c()?,
-        tokio::signal::windows::ctrl_shutdown()?,
-    );
+    let (mut interrupt, mut terminate) =
+        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_shutdown()?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

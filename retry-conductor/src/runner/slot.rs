@@ -20,23 +20,10 @@ impl<W: Worker> Lane<W> {
     /// Occupies a slot with one task, and then with each that an update brings.
     pub(super) async fn work(self: Arc<Self>, first: Held, _slot: Option<OwnedSemaphorePermit>) {
         let mut next = Some(first);
-        while let Some(Held {
-            mut claim,
-            lease: _lease,
-        }) = next.take()
-        {
-            match self
-                .run
-                .shutdown
-                .abandon
-                .run_until_cancelled(self.result_of(&mut claim))
-                .await
-            {
+        while let Some(Held { mut claim, lease: _lease }) = next.take() {
+            match self.run.shutdown.abandon.run_until_cancelled(self.result_of(&mut claim)).await {
                 Some(Some(result)) => {
-                    next = self
-                        .deliver(&claim.task, result)
-                        .await
-                        .map(|claim| self.hold(claim));
+                    next = self.deliver(&claim.task, result).await.map(|claim| self.hold(claim));
                 }
                 Some(None) => {}
                 None => Box::pin(self.interrupt(&claim.task)).await,
@@ -48,21 +35,12 @@ impl<W: Worker> Lane<W> {
     async fn result_of(&self, claim: &mut Claim) -> Option<TaskResult> {
         let Claim { task, is_readable } = claim;
         if !*is_readable {
-            tracing::error!(
-                task_id = task.task_id,
-                "could not decode a task, so it is failed"
-            );
-            return Some(TaskResult::failed(
-                "the worker could not decode the task's JSON",
-            ));
+            tracing::error!(task_id = task.task_id, "could not decode a task, so it is failed");
+            return Some(TaskResult::failed("the worker could not decode the task's JSON"));
         }
         if let Err(error) = self.run.client.load_payloads(task).await {
             let error = describe(&error);
-            tracing::error!(
-                task_id = task.task_id,
-                error,
-                "could not download a payload"
-            );
+            tracing::error!(task_id = task.task_id, error, "could not download a payload");
             return Some(TaskResult::failed(format!(
                 "could not download the task's payload: {error}"
             )));
@@ -74,12 +52,8 @@ impl<W: Worker> Lane<W> {
     }
 
     async fn accept_and_execute(&self, task: &Task) -> Option<TaskResult> {
-        let declined = || {
-            Some(TaskResult::hand_back(
-                task,
-                self.polling_interval.max(LEAST_DECLINE_DELAY),
-            ))
-        };
+        let declined =
+            || Some(TaskResult::hand_back(task, self.polling_interval.max(LEAST_DECLINE_DELAY)));
         if !self.worker.pre_ack(task) {
             return declined();
         }
@@ -97,12 +71,7 @@ impl<W: Worker> Lane<W> {
                 }
             }
         }
-        Some(
-            self.worker
-                .execute(task)
-                .await
-                .unwrap_or_else(|error| error.to_result()),
-        )
+        Some(self.worker.execute(task).await.unwrap_or_else(|error| error.to_result()))
     }
 
     /// Gets the result to the server or to `on_error_update`, and may claim the next task.
@@ -130,15 +99,10 @@ impl<W: Worker> Lane<W> {
 
     async fn give_up(&self, task: &Task, result: &TaskResult, error: Option<RequestError>) {
         let shutdown = &self.run.shutdown;
-        let cause = error.as_ref().map_or_else(
-            || "the grace period ran out".to_owned(),
-            |error| describe(error),
-        );
-        tracing::error!(
-            task_id = task.task_id,
-            error = cause,
-            "could not deliver a result"
-        );
+        let cause = error
+            .as_ref()
+            .map_or_else(|| "the grace period ran out".to_owned(), |error| describe(error));
+        tracing::error!(task_id = task.task_id, error = cause, "could not deliver a result");
         self.run.tally.undelivered.increment();
         let hook = AssertUnwindSafe(async { self.worker.on_error_update(task, result).await });
         if shutdown.rescue(hook.catch_unwind()).await.is_err() {
@@ -156,11 +120,9 @@ impl<W: Worker> Lane<W> {
     async fn interrupt(&self, task: &Task) {
         self.run.tally.interrupted.increment();
         tracing::warn!(task_id = task.task_id, "cancelled a task at shutdown");
-        let _ = timeout(
-            HAND_BACK_TIME,
-            self.notify(task, TaskResult::hand_back(task, Duration::ZERO)),
-        )
-        .await;
+        let _ =
+            timeout(HAND_BACK_TIME, self.notify(task, TaskResult::hand_back(task, Duration::ZERO)))
+                .await;
     }
 
     /// Sends an update that is not the worker's result. If it is lost, the lease runs out instead.

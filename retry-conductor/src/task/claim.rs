@@ -21,30 +21,13 @@ impl Claim {
     /// Decodes one task. Without both ids there is no way to answer it, and so no claim.
     pub(crate) fn decode(json: &str) -> Option<Self> {
         let claim = if let Ok(task) = serde_json::from_str(json) {
-            Self {
-                task,
-                is_readable: true,
-            }
+            Self { task, is_readable: true }
         } else {
-            let Ids {
-                task_id,
-                workflow_instance_id,
-            } = serde_json::from_str(json).ok()?;
-            let task = Task {
-                task_id,
-                workflow_instance_id,
-                ..Task::default()
-            };
-            Self {
-                task,
-                is_readable: false,
-            }
+            let Ids { task_id, workflow_instance_id } = serde_json::from_str(json).ok()?;
+            let task = Task { task_id, workflow_instance_id, ..Task::default() };
+            Self { task, is_readable: false }
         };
-        let Task {
-            task_id,
-            workflow_instance_id,
-            ..
-        } = &claim.task;
+        let Task { task_id, workflow_instance_id, .. } = &claim.task;
         (!task_id.is_empty() && !workflow_instance_id.is_empty()).then_some(claim)
     }
 

@@ -92,25 +92,18 @@ impl TaskResult {
 
     /// A failure that the server may retry.
     pub fn failed(reason: impl Into<String>) -> Self {
-        Self {
-            reason_for_incompletion: Some(reason.into()),
-            ..Self::new(TaskResultStatus::Failed)
-        }
+        Self { reason_for_incompletion: Some(reason.into()), ..Self::new(TaskResultStatus::Failed) }
     }
 
     /// A failure that the server must not retry.
     pub fn failed_with_terminal_error(reason: impl Into<String>) -> Self {
-        Self {
-            status: TaskResultStatus::FailedWithTerminalError,
-            ..Self::failed(reason)
-        }
+        Self { status: TaskResultStatus::FailedWithTerminalError, ..Self::failed(reason) }
     }
 
     /// Not done yet: any worker may claim the task after this delay, rounded up to seconds.
     pub fn in_progress(callback_after: Duration) -> Self {
-        let seconds = callback_after
-            .as_secs()
-            .saturating_add((callback_after.subsec_nanos() > 0).into());
+        let seconds =
+            callback_after.as_secs().saturating_add((callback_after.subsec_nanos() > 0).into());
         Self {
             callback_after_seconds: seconds.min(LONGEST_CALLBACK_SECONDS),
             ..Self::new(TaskResultStatus::InProgress)
@@ -130,14 +123,9 @@ impl TaskResult {
 
     /// Adds an entry to the task's log.
     pub fn with_log(mut self, text: impl Into<String>) -> Self {
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let created_time = u64::try_from(now.as_millis()).unwrap_or_default();
-        self.logs.push(TaskLog {
-            log: text.into(),
-            created_time,
-        });
+        self.logs.push(TaskLog { log: text.into(), created_time });
         self
     }
 
@@ -154,8 +142,7 @@ impl TaskResult {
 
     pub(crate) fn addressed(mut self, task: &Task, worker_id: &str) -> Self {
         self.task_id.clone_from(&task.task_id);
-        self.workflow_instance_id
-            .clone_from(&task.workflow_instance_id);
+        self.workflow_instance_id.clone_from(&task.workflow_instance_id);
         worker_id.clone_into(&mut self.worker_id);
         self
     }

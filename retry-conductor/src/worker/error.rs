@@ -39,9 +39,7 @@ impl TaskError {
         };
         let whole_reason = text.encode_utf16().nth(REASON_LIMIT).map(|_| &*text);
         let logs = whole_reason.into_iter().chain(self.details());
-        logs.fold(result, |result, log| {
-            result.with_log(first_chars(log, LOG_LIMIT))
-        })
+        logs.fold(result, |result, log| result.with_log(first_chars(log, LOG_LIMIT)))
     }
 
     fn failure(&self) -> Option<&dyn Failure> {

@@ -22,9 +22,7 @@ where
     E: Into<TaskError>,
 {
     FnWorker::new(task_type.into(), move |task| {
-        function(task.clone())
-            .map(|result| result.map_err(Into::into))
-            .boxed()
+        function(task.clone()).map(|result| result.map_err(Into::into)).boxed()
     })
 }
 
@@ -172,8 +170,6 @@ impl Worker for FnWorker {
 
 impl fmt::Debug for FnWorker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FnWorker")
-            .field("task_type", &self.task_type)
-            .finish_non_exhaustive()
+        f.debug_struct("FnWorker").field("task_type", &self.task_type).finish_non_exhaustive()
     }
 }

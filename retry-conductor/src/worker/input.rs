@@ -5,13 +5,8 @@ use super::TaskError;
 use crate::Task;
 
 /// serde's messages that quote the value at fault and end with what was expected.
-const QUOTING_MESSAGES: [&str; 5] = [
-    "invalid type",
-    "invalid value",
-    "invalid length",
-    "unknown variant",
-    "unknown field",
-];
+const QUOTING_MESSAGES: [&str; 5] =
+    ["invalid type", "invalid value", "invalid length", "unknown variant", "unknown field"];
 
 impl Task {
     /// The input as a serde type.
@@ -33,9 +28,7 @@ fn without_values(message: &str) -> String {
     if message.starts_with("missing field") {
         return message.to_owned();
     }
-    let kind = QUOTING_MESSAGES
-        .iter()
-        .find(|kind| message.starts_with(**kind));
+    let kind = QUOTING_MESSAGES.iter().find(|kind| message.starts_with(**kind));
     match (kind, message.rsplit_once(", expected ")) {
         (Some(kind), Some((_, expected))) => format!("{kind}, expected {expected}"),
         // A type's own message could quote anything.

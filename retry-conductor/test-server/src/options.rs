@@ -47,9 +47,6 @@ impl Default for Options {
 
 impl From<Version> for Options {
     fn from(version: Version) -> Self {
-        Self {
-            version,
-            ..Self::default()
-        }
+        Self { version, ..Self::default() }
     }
 }

@@ -52,16 +52,10 @@ impl TestServer {
     /// If there is no such port.
     pub async fn start(options: impl Into<Options>) -> Self {
         let options = options.into();
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .await
-            .expect("a free port");
-        let address = listener
-            .local_addr()
-            .expect("a bound socket has an address");
-        let (tls, certificate) = options
-            .tls
-            .then(|| wire::self_signed().expect("a certificate"))
-            .unzip();
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.expect("a free port");
+        let address = listener.local_addr().expect("a bound socket has an address");
+        let (tls, certificate) =
+            options.tls.then(|| wire::self_signed().expect("a certificate")).unzip();
         let shared = Arc::new(Shared {
             origin: format!("{}://{address}", if options.tls { "https" } else { "http" }),
             engine: Mutex::new(Engine::new(options.version)),
@@ -81,11 +75,7 @@ impl TestServer {
                 swept.engine().sweep();
             }
         });
-        Self {
-            shared,
-            certificate,
-            _background: background,
-        }
+        Self { shared, certificate, _background: background }
     }
 
     /// The base URL for a client.
@@ -153,11 +143,7 @@ impl TestServer {
     #[must_use]
     pub fn exchanges(&self, route: Route) -> Vec<Exchange> {
         let exchanges = lock(&self.shared.exchanges);
-        exchanges
-            .iter()
-            .filter(|exchange| exchange.route == route)
-            .cloned()
-            .collect()
+        exchanges.iter().filter(|exchange| exchange.route == route).cloned().collect()
     }
 
     /// How many connections clients have opened.
@@ -173,9 +159,7 @@ impl TestServer {
 
     /// Makes the next requests of a kind meet these faults, one each.
     pub fn fail_next(&self, route: Route, faults: impl IntoIterator<Item = Fault>) {
-        lock(&self.shared.faults)
-            .once
-            .extend(faults.into_iter().map(|fault| (route, fault)));
+        lock(&self.shared.faults).once.extend(faults.into_iter().map(|fault| (route, fault)));
     }
 
     /// Makes every request of a kind meet this fault.
@@ -208,14 +192,7 @@ impl TestServer {
     /// Waits until every task is in a terminal state.
     pub async fn until_finished(&self) {
         self.until(|server| {
-            matches!(
-                server.progress(),
-                Progress {
-                    scheduled: 0,
-                    in_progress: 0,
-                    ..
-                }
-            )
+            matches!(server.progress(), Progress { scheduled: 0, in_progress: 0, .. })
         })
         .await;
     }

@@ -8,12 +8,7 @@ use crate::harness::*;
 pub const KEY: (&str, &str) = ("key-id", "key-secret");
 
 pub async fn orkes(token_uses: u64) -> TestServer {
-    TestServer::start(Options {
-        credentials: Some(KEY),
-        token_uses,
-        ..Options::default()
-    })
-    .await
+    TestServer::start(Options { credentials: Some(KEY), token_uses, ..Options::default() }).await
 }
 
 pub fn authenticated(server: &TestServer) -> ClientBuilder {
@@ -24,15 +19,9 @@ pub fn authenticated(server: &TestServer) -> ClientBuilder {
 async fn an_expired_token_is_renewed_without_using_a_retry() {
     let server = orkes(5).await;
     server.schedule_copies(20, job());
-    let summary = finish(
-        &server,
-        runner(authenticated(&server).update_retry(attempts(1)), 1, echo()),
-    )
-    .await;
-    assert_eq!(
-        (summary.delivered, summary.undelivered, summary.failed_polls),
-        (20, 0, 0)
-    );
+    let summary =
+        finish(&server, runner(authenticated(&server).update_retry(attempts(1)), 1, echo())).await;
+    assert_eq!((summary.delivered, summary.undelivered, summary.failed_polls), (20, 0, 0));
     assert!(server.exchanges(Route::Token).len() >= 5);
 }
 
@@ -50,10 +39,7 @@ async fn concurrent_requests_share_one_renewal() {
 #[tokio::test]
 async fn an_old_token_is_renewed_before_it_is_refused() {
     let server = orkes(u64::MAX).await;
-    let client = authenticated(&server)
-        .token_lifetime(Duration::from_millis(50))
-        .build()
-        .unwrap();
+    let client = authenticated(&server).token_lifetime(Duration::from_millis(50)).build().unwrap();
     client.log("some-task", "first").await.unwrap();
     a_moment().await;
     client.log("some-task", "second").await.unwrap();
@@ -65,16 +51,8 @@ async fn an_old_token_is_renewed_before_it_is_refused() {
 #[tokio::test]
 async fn a_failed_token_request_is_retried() {
     let server = orkes(u64::MAX).await;
-    server.fail_next(
-        Route::Token,
-        [Fault::status(503), Fault::DropReply, Fault::status(404)],
-    );
-    authenticated(&server)
-        .build()
-        .unwrap()
-        .log("some-task", "line")
-        .await
-        .unwrap();
+    server.fail_next(Route::Token, [Fault::status(503), Fault::DropReply, Fault::status(404)]);
+    authenticated(&server).build().unwrap().log("some-task", "line").await.unwrap();
     assert_eq!(server.exchanges(Route::Token).len(), 4);
 }
 
@@ -82,12 +60,7 @@ async fn a_failed_token_request_is_retried() {
 async fn a_server_without_tokens_is_asked_once() {
     let server = server().await;
     server.schedule_copies(5, job());
-    assert_eq!(
-        finish(&server, runner(authenticated(&server), 2, echo()))
-            .await
-            .delivered,
-        5
-    );
+    assert_eq!(finish(&server, runner(authenticated(&server), 2, echo())).await.delivered, 5);
     assert_eq!(server.exchanges(Route::Token).len(), 1);
     assert_eq!(server.exchanges(Route::Poll)[0].token, None);
 }
@@ -96,19 +69,11 @@ async fn a_server_without_tokens_is_asked_once() {
 async fn refusals_say_what_was_refused() {
     let server = orkes(0).await;
     let log = async |client: ClientBuilder| {
-        client
-            .build()
-            .unwrap()
-            .log("some-task", "line")
-            .await
-            .unwrap_err()
+        client.build().unwrap().log("some-task", "line").await.unwrap_err()
     };
 
     let error = log(client(&server).credentials(KEY.0, "wrong")).await;
-    assert_eq!(
-        error.to_string(),
-        "the server refused the key and secret with 401 Unauthorized"
-    );
+    assert_eq!(error.to_string(), "the server refused the key and secret with 401 Unauthorized");
     assert_eq!(server.exchanges(Route::Token).len(), 1);
 
     assert!(matches!(
@@ -117,14 +82,8 @@ async fn refusals_say_what_was_refused() {
     ));
     assert_eq!(server.exchanges(Route::Other).len(), 2, "one replay");
 
-    server.fail_next(
-        Route::Other,
-        [Fault::reply(403, r#"{"error":"ACCESS_DENIED"}"#)],
-    );
-    assert_eq!(
-        log(authenticated(&server)).await.to_string(),
-        "the reply was 403 Forbidden"
-    );
+    server.fail_next(Route::Other, [Fault::reply(403, r#"{"error":"ACCESS_DENIED"}"#)]);
+    assert_eq!(log(authenticated(&server)).await.to_string(), "the reply was 403 Forbidden");
     assert_eq!(server.exchanges(Route::Other).len(), 3, "no replay");
 }
 
@@ -135,18 +94,10 @@ async fn neither_token_nor_secret_follows_a_redirect() {
         let server = orkes(u64::MAX).await;
         server.fail_next(
             route,
-            [Fault::with_header(
-                307,
-                "location",
-                &format!("{}/token", elsewhere.url()),
-            )],
+            [Fault::with_header(307, "location", &format!("{}/token", elsewhere.url()))],
         );
-        let error = authenticated(&server)
-            .build()
-            .unwrap()
-            .log("some-task", "line")
-            .await
-            .unwrap_err();
+        let error =
+            authenticated(&server).build().unwrap().log("some-task", "line").await.unwrap_err();
         assert_eq!(error.to_string(), "the reply was 307 Temporary Redirect");
     }
     assert_eq!(elsewhere.connections(), 0);

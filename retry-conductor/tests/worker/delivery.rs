@@ -16,19 +16,10 @@ async fn default_options_retry_every_passing_fault() {
     let unmapped = Fault::reply(500, r#"{"status":500,"retryable":false}"#);
     server.fail_next(
         Route::Update,
-        [
-            Fault::status(429),
-            unmapped,
-            Fault::DropRequest,
-            Fault::DropReply,
-        ],
+        [Fault::status(429), unmapped, Fault::DropRequest, Fault::DropReply],
     );
     let id = server.schedule(job());
-    let summary = finish(
-        &server,
-        runner(Client::builder(server.url()), UNCHAINED, echo()),
-    )
-    .await;
+    let summary = finish(&server, runner(Client::builder(server.url()), UNCHAINED, echo())).await;
 
     assert_eq!(server.task(&id).output(), json!({ "n": 1 }));
     assert_eq!(server.exchanges(Route::Update).len(), 5);
@@ -48,33 +39,20 @@ async fn an_update_waits_as_long_as_the_server_asks() {
 #[tokio::test]
 async fn a_reply_that_hangs_is_cut_and_retried() {
     let server = server().await;
-    server.fail_next(
-        Route::Update,
-        [Fault::DelayReply(Duration::from_secs(3600))],
-    );
+    server.fail_next(Route::Update, [Fault::DelayReply(Duration::from_secs(3600))]);
     server.schedule(job());
-    let impatient = RetryOptions::builder()
-        .attempt_timeout(Duration::from_millis(200))
-        .build();
-    let summary = finish(
-        &server,
-        runner(client(&server).update_retry(impatient), UNCHAINED, echo()),
-    )
-    .await;
-    assert_eq!(
-        (summary.delivered, summary.grace_period_expired),
-        (1, false)
-    );
+    let impatient = RetryOptions::builder().attempt_timeout(Duration::from_millis(200)).build();
+    let summary =
+        finish(&server, runner(client(&server).update_retry(impatient), UNCHAINED, echo())).await;
+    assert_eq!((summary.delivered, summary.grace_period_expired), (1, false));
     assert!(server.exchanges(Route::Update).len() >= 2);
 }
 
 #[tokio::test]
 async fn an_undelivered_result_is_handed_over_and_can_be_sent_later() {
-    for (fault, tries) in [
-        (Fault::status(503), 3),
-        (Fault::DropRequest, 3),
-        (Fault::status(409), 1),
-    ] {
+    for (fault, tries) in
+        [(Fault::status(503), 3), (Fault::DropRequest, 3), (Fault::status(409), 1)]
+    {
         let server = server().await;
         server.fail_next(Route::Update, vec![fault; tries]);
         let id = server.schedule(job());
@@ -84,10 +62,7 @@ async fn an_undelivered_result_is_handed_over_and_can_be_sent_later() {
 
         let (task, result) = &rescued.all()[0];
         assert_eq!((&task.task_id, &task.input_data["n"]), (&id, &json!(1)));
-        assert_eq!(
-            (result.status, &*result.worker_id),
-            (TaskResultStatus::Completed, "box-3")
-        );
+        assert_eq!((result.status, &*result.worker_id), (TaskResultStatus::Completed, "box-3"));
         assert_eq!((summary.delivered, summary.undelivered), (0, 1));
         assert_eq!(server.exchanges(Route::Update).len(), tries);
 
@@ -121,34 +96,20 @@ async fn a_backlog_takes_one_request_a_task() {
     gate.open();
     finish(&server, runner(client(&server), 1, gate.worker())).await;
     assert_eq!(server.exchanges(Route::UpdateV2).len(), 50);
-    assert_eq!(
-        (server.exchanges(Route::Update).len(), gate.entered.count()),
-        (0, 50)
-    );
+    assert_eq!((server.exchanges(Route::Update).len(), gate.entered.count()), (0, 50));
 }
 
 #[tokio::test]
 async fn a_failed_update_v2_is_repeated_without_claiming() {
     let html = Fault::reply(200, "<html>a proxy's page</html>");
-    for fault in [
-        Fault::DropReply,
-        Fault::status(500),
-        Fault::status(403),
-        html,
-    ] {
+    for fault in [Fault::DropReply, Fault::status(500), Fault::status(403), html] {
         let server = server().await;
         server.fail_next(Route::UpdateV2, [fault]);
         let id = server.schedule(job());
         let summary = finish(&server, runner(client(&server), 1, echo())).await;
+        assert_eq!((server.task(&id).status, summary.delivered), (Status::Completed, 1));
         assert_eq!(
-            (server.task(&id).status, summary.delivered),
-            (Status::Completed, 1)
-        );
-        assert_eq!(
-            (
-                server.exchanges(Route::UpdateV2).len(),
-                server.exchanges(Route::Update).len()
-            ),
+            (server.exchanges(Route::UpdateV2).len(), server.exchanges(Route::Update).len()),
             (1, 1)
         );
     }
@@ -214,16 +175,11 @@ async fn no_log_line_is_lost() {
         let logger = logger.clone();
         async move {
             logger.log(&task.task_id, "sent \"live\"").await?;
-            Ok((1..=12).fold(TaskResult::completed(()), |result, line| {
-                result.with_log(line.to_string())
-            }))
+            Ok((1..=12)
+                .fold(TaskResult::completed(()), |result, line| result.with_log(line.to_string())))
         }
     });
-    let logs: Vec<_> = outcome_on(&server, job(), worker)
-        .await
-        .logs
-        .into_iter()
-        .map(|entry| entry.log)
-        .collect();
+    let logs: Vec<_> =
+        outcome_on(&server, job(), worker).await.logs.into_iter().map(|entry| entry.log).collect();
     assert_eq!(logs.join("|"), "sent \"live\"|1|2|3|4|5|6|7|8|9|10\n11\n12");
 }

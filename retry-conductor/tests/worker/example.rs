@@ -37,18 +37,9 @@ fn start(url: &str) -> Child {
 async fn end(child: Child, signal: Option<&str>) -> String {
     if let Some(signal) = signal {
         let kill = format!("kill -{signal} {}", child.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
-    let output = tokio::task::spawn_blocking(|| child.wait_with_output())
-        .await
-        .unwrap()
-        .unwrap();
+    let output = tokio::task::spawn_blocking(|| child.wait_with_output()).await.unwrap().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(output.status.success(), "{printed}");
     printed
@@ -70,9 +61,7 @@ async fn it_drains_on_a_signal() {
         server.fail_next(Route::Poll, [Fault::DelayReply(Duration::from_millis(500))]);
         let id = server.schedule(NewTask::new("echo", &json!({ "n": 1 })));
         let child = start(&server.url());
-        server
-            .until(|server| server.progress().scheduled == 0)
-            .await;
+        server.until(|server| server.progress().scheduled == 0).await;
         end(child, Some(signal)).await;
         assert_eq!(
             (server.task(&id).status, server.task(&id).output()),
@@ -87,33 +76,18 @@ async fn its_log_holds_no_payload_credential_or_signed_url() {
     let quoting = |status| Fault::reply(status, r#"{"message":"cannot read hunter2"}"#);
     server.fail_next(Route::Token, [quoting(500)]);
     server.fail_next(Route::Poll, [quoting(200)]);
-    server.fail_next(
-        Route::Download,
-        [Fault::DropRequest, Fault::reply(200, r#""hunter2""#)],
-    );
+    server.fail_next(Route::Download, [Fault::DropRequest, Fault::reply(200, r#""hunter2""#)]);
     server.fail_always(Route::Update, quoting(400));
     let task = || NewTask::new("echo", &json!({ "password": "hunter2" }));
     server.schedule(task().field("taskId", json!("one\nforged line")));
     server.schedule(task().field("seq", json!("hunter2")));
     server.schedule(task().field("externalInputPayloadStoragePath", json!("input.json")));
     let child = start(&server.url());
-    server
-        .until(|server| server.exchanges(Route::Update).len() == 3)
-        .await;
+    server.until(|server| server.exchanges(Route::Update).len() == 3).await;
 
     let printed = end(child, Some("TERM")).await;
-    assert_eq!(
-        printed.matches("could not deliver a result").count(),
-        3,
-        "{printed}"
-    );
-    for secret in [
-        "hunter2",
-        KEY.1,
-        "bearer-of-secrets",
-        "presigned",
-        "\nforged",
-    ] {
+    assert_eq!(printed.matches("could not deliver a result").count(), 3, "{printed}");
+    for secret in ["hunter2", KEY.1, "bearer-of-secrets", "presigned", "\nforged"] {
         assert!(!printed.contains(secret), "{secret} in {printed}");
     }
 }

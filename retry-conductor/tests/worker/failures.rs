@@ -50,16 +50,9 @@ async fn failing_with(error: fn() -> TaskError) -> TaskRecord {
 
 #[tokio::test]
 async fn an_error_is_failed_with_its_causes() {
-    let task = failing_with(|| {
-        anyhow::Error::new(StoreError::Busy)
-            .context("cannot save")
-            .into()
-    })
-    .await;
-    assert_eq!(
-        verdict(&task),
-        (Status::Failed, "cannot save: the store is busy")
-    );
+    let task =
+        failing_with(|| anyhow::Error::new(StoreError::Busy).context("cannot save").into()).await;
+    assert_eq!(verdict(&task), (Status::Failed, "cannot save: the store is busy"));
     assert_eq!(
         verdict(&failing_with(|| "plain text".into()).await),
         (Status::Failed, "plain text")
@@ -71,12 +64,7 @@ async fn a_non_retryable_failure_is_terminal_however_it_is_wrapped() {
     let errors: [fn() -> TaskError; 6] = [
         || StoreError::Corrupt.into(),
         || anyhow::Error::new(StoreError::Corrupt).into(),
-        || {
-            Err::<(), _>(StoreError::Corrupt)
-                .context("cannot load")
-                .unwrap_err()
-                .into()
-        },
+        || Err::<(), _>(StoreError::Corrupt).context("cannot load").unwrap_err().into(),
         || Box::<dyn Error + Send + Sync>::from(StoreError::Corrupt).into(),
         || ApplicationFailure::non_retryable("Corrupt", "corrupt record").into(),
         || ByHand.into(),
@@ -98,16 +86,10 @@ async fn a_long_reason_goes_to_the_log_too() {
 
 #[tokio::test]
 async fn the_details_of_a_failure_go_to_the_log() {
-    let task = failing_with(|| {
-        ApplicationFailure::new("Busy", "busy")
-            .with_details("shard 7")
-            .into()
-    })
-    .await;
-    assert_eq!(
-        (task.status, &*task.logs[0].log),
-        (Status::Failed, "shard 7")
-    );
+    let task =
+        failing_with(|| ApplicationFailure::new("Busy", "busy").with_details("shard 7").into())
+            .await;
+    assert_eq!((task.status, &*task.logs[0].log), (Status::Failed, "shard 7"));
 }
 
 #[tokio::test]
@@ -139,19 +121,13 @@ async fn a_panic_is_failed_and_the_slot_works_on() {
 #[tokio::test]
 async fn a_panic_in_pre_ack_is_failed() {
     let task = outcome(job(), echo().with_pre_ack(|_| panic!("undecided"))).await;
-    assert_eq!(
-        verdict(&task),
-        (Status::Failed, "the worker panicked: undecided")
-    );
+    assert_eq!(verdict(&task), (Status::Failed, "the worker panicked: undecided"));
 }
 
 #[tokio::test]
 async fn input_that_does_not_fit_is_terminal_and_not_quoted() {
     for (input, problem) in [
-        (
-            json!({ "n": "hunter2, expected x" }),
-            "at `n`: invalid type, expected u32",
-        ),
+        (json!({ "n": "hunter2, expected x" }), "at `n`: invalid type, expected u32"),
         (json!({ "n": -77 }), "at `n`: invalid value, expected u32"),
         (json!({}), "at `.`: missing field `n`"),
         (Value::Null, "at `.`: missing field `n`"),
@@ -170,10 +146,7 @@ async fn input_that_does_not_fit_is_terminal_and_not_quoted() {
 
 #[tokio::test]
 async fn typed_output_becomes_an_object() {
-    for (output, expected) in [
-        (json!([1]), json!({ "result": [1] })),
-        (Value::Null, json!({})),
-    ] {
+    for (output, expected) in [(json!([1]), json!({ "result": [1] })), (Value::Null, json!({}))] {
         let worker = create_typed(JOB, move |_: Count| {
             std::future::ready(Ok::<_, TaskError>(output.clone()))
         });
@@ -188,31 +161,20 @@ async fn an_annotated_function_is_a_body() {
         match count.n {
             0 => Err(StoreError::Corrupt),
             n if attempt.number() < n => Err(StoreError::Busy),
-            _ => Ok(Count {
-                n: attempt.number(),
-            }),
+            _ => Ok(Count { n: attempt.number() }),
         }
     }
 
     let run = |n: u32| {
-        outcome(
-            NewTask::new(JOB, &json!({ "n": n })),
-            eager(create_typed(JOB, succeed_on)),
-        )
+        outcome(NewTask::new(JOB, &json!({ "n": n })), eager(create_typed(JOB, succeed_on)))
     };
     let task = run(3).await;
     assert_eq!(
         (task.status, task.poll_count, task.output()),
         (Status::Completed, 1, json!({ "n": 3 }))
     );
-    assert_eq!(
-        verdict(&run(4).await),
-        (Status::Failed, "the store is busy")
-    );
-    assert_eq!(
-        verdict(&run(0).await),
-        (Status::FailedWithTerminalError, "corrupt record")
-    );
+    assert_eq!(verdict(&run(4).await), (Status::Failed, "the store is busy"));
+    assert_eq!(verdict(&run(0).await), (Status::FailedWithTerminalError, "corrupt record"));
 }
 
 #[tokio::test]
@@ -226,8 +188,5 @@ async fn an_annotation_sees_the_failure_inside_a_task_error() {
     }
 
     let task = outcome(job(), eager(create_typed(JOB, load))).await;
-    assert_eq!(
-        (task.status, CALLS.load(Ordering::SeqCst)),
-        (Status::FailedWithTerminalError, 1)
-    );
+    assert_eq!((task.status, CALLS.load(Ordering::SeqCst)), (Status::FailedWithTerminalError, 1));
 }

@@ -26,10 +26,7 @@ fn erratic(executions: &Seen<(String, Option<Value>)>) -> FnWorker {
     let executions = executions.clone();
     worker(move |task| {
         let panics = task.input_data.contains_key("panic") && task.retry_count == 0;
-        executions.push((
-            task.task_id,
-            (!panics).then(|| task.input_data.clone().into()),
-        ));
+        executions.push((task.task_id, (!panics).then(|| task.input_data.clone().into())));
         async move {
             tokio::task::yield_now().await;
             if panics {
@@ -43,25 +40,18 @@ fn erratic(executions: &Seen<(String, Option<Value>)>) -> FnWorker {
 
 /// The ids of tasks that the server put in replies that it then dropped.
 fn never_sent(server: &TestServer) -> HashSet<String> {
-    let exchanges = [Route::Poll, Route::UpdateV2]
-        .into_iter()
-        .flat_map(|route| server.exchanges(route));
+    let exchanges =
+        [Route::Poll, Route::UpdateV2].into_iter().flat_map(|route| server.exchanges(route));
     let replies = exchanges
         .filter_map(|exchange| serde_json::from_slice::<Value>(&exchange.lost_reply?).ok());
     let tasks = replies.flat_map(|reply| reply.as_array().cloned().unwrap_or_else(|| vec![reply]));
-    tasks
-        .map(|task| task["taskId"].as_str().unwrap().to_owned())
-        .collect()
+    tasks.map(|task| task["taskId"].as_str().unwrap().to_owned()).collect()
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn every_result_is_delivered_or_handed_over() {
-    let options = Options {
-        credentials: Some(KEY),
-        token_uses: 500,
-        surplus: 3,
-        ..Options::default()
-    };
+    let options =
+        Options { credentials: Some(KEY), token_uses: 500, surplus: 3, ..Options::default() };
     let server = TestServer::start(options).await;
     let faults = [429, 500, 502, 503]
         .map(Fault::status)
@@ -89,12 +79,7 @@ async fn every_result_is_delivered_or_handed_over() {
             (false, handed_over.count() as u64)
         );
         delivered += summary.delivered;
-        rescued.extend(
-            handed_over
-                .all()
-                .into_iter()
-                .map(|(task, result)| (task.task_id, result)),
-        );
+        rescued.extend(handed_over.all().into_iter().map(|(task, result)| (task.task_id, result)));
         server.expire_leases();
         stop_at = usize::MAX;
     }
@@ -106,16 +91,13 @@ async fn every_result_is_delivered_or_handed_over() {
     let tasks = server.tasks();
     for task in &tasks {
         match (executed.get(&task.id), rescued.get(&task.id)) {
-            (None, _) => assert!(
-                never_sent.contains(&task.id),
-                "{} was claimed and forgotten",
-                task.id
-            ),
+            (None, _) => {
+                assert!(never_sent.contains(&task.id), "{} was claimed and forgotten", task.id)
+            }
             (Some(None), Some(result)) => assert_eq!(result.status, TaskResultStatus::Failed),
-            (Some(None), None) => assert_eq!(
-                task.reason.as_deref(),
-                Some("the worker panicked: as the input asked")
-            ),
+            (Some(None), None) => {
+                assert_eq!(task.reason.as_deref(), Some("the worker panicked: as the input asked"))
+            }
             (Some(Some(output)), Some(result)) => {
                 assert_eq!(Some(&result.output_data), output.as_object());
             }
@@ -125,13 +107,7 @@ async fn every_result_is_delivered_or_handed_over() {
         }
     }
     let completed = tasks.iter().filter(|task| task.status == Status::Completed);
-    assert_eq!(
-        completed
-            .map(|task| &task.workflow_id)
-            .collect::<HashSet<_>>()
-            .len(),
-        TASKS
-    );
+    assert_eq!(completed.map(|task| &task.workflow_id).collect::<HashSet<_>>().len(), TASKS);
 
     let tokens = server.exchanges(Route::Token).len();
     let panics = executed.values().filter(|output| output.is_none()).count();

@@ -130,10 +130,7 @@ pub struct Gate {
 
 impl Gate {
     pub fn new() -> Self {
-        Self {
-            open: watch::Sender::new(false),
-            entered: Seen::new(),
-        }
+        Self { open: watch::Sender::new(false), entered: Seen::new() }
     }
 
     pub fn worker(&self) -> FnWorker {

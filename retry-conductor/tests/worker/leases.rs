@@ -15,11 +15,7 @@ fn brief_job() -> NewTask {
 
 #[tokio::test]
 async fn a_task_outlives_its_response_timeout() {
-    let versions = [
-        Version::V3_WITHOUT_UPDATE_V2,
-        Version::V3_FIRST_UPDATE_V2,
-        Version::CURRENT,
-    ];
+    let versions = [Version::V3_WITHOUT_UPDATE_V2, Version::V3_FIRST_UPDATE_V2, Version::CURRENT];
     join_all(versions.map(|version| async move {
         let (server, gate) = (TestServer::start(version).await, Gate::new());
         let id = server.schedule(job().response_timeout_seconds(4));
@@ -28,16 +24,9 @@ async fn a_task_outlives_its_response_timeout() {
             tokio::time::sleep(Duration::from_millis(4500)).await;
             gate.open();
         };
-        runner(client(&server), 2, gate.worker())
-            .run(test)
-            .await
-            .unwrap();
+        runner(client(&server), 2, gate.worker()).run(test).await.unwrap();
         let task = server.task(&id);
-        assert_eq!(
-            (task.status, task.poll_count),
-            (Status::Completed, 1),
-            "{version:?}"
-        );
+        assert_eq!((task.status, task.poll_count), (Status::Completed, 1), "{version:?}");
     }))
     .await;
 }
@@ -48,21 +37,13 @@ async fn a_server_that_would_requeue_the_task_is_not_made_to() {
         let (server, gate) = (TestServer::start(version).await, Gate::new());
         let id = server.schedule(brief_job());
         let test = async {
-            server
-                .until(|server| !server.exchanges(Route::Update).is_empty())
-                .await;
+            server.until(|server| !server.exchanges(Route::Update).is_empty()).await;
             a_moment().await;
             assert_eq!(server.task(&id).status, Status::InProgress, "{version:?}");
             gate.open();
         };
-        runner(client(&server), 2, gate.worker())
-            .run(test)
-            .await
-            .unwrap();
-        assert_eq!(
-            (server.task(&id).status, server.task(&id).poll_count),
-            (Status::Completed, 1)
-        );
+        runner(client(&server), 2, gate.worker()).run(test).await.unwrap();
+        assert_eq!((server.task(&id).status, server.task(&id).poll_count), (Status::Completed, 1));
     }
 }
 
@@ -71,15 +52,10 @@ async fn a_current_server_gets_both_real_ids() {
     let (server, gate) = (server().await, Gate::new());
     let id = server.schedule(brief_job());
     let test = async {
-        server
-            .until(|server| server.task(&id).lease_extensions > 0)
-            .await;
+        server.until(|server| server.task(&id).lease_extensions > 0).await;
         gate.open();
     };
-    runner(client(&server), 2, gate.worker())
-        .run(test)
-        .await
-        .unwrap();
+    runner(client(&server), 2, gate.worker()).run(test).await.unwrap();
     let heartbeat: serde_json::Value =
         serde_json::from_slice(&server.exchanges(Route::Update)[0].body).unwrap();
     let workflow = server.task(&id).workflow_id;
@@ -92,10 +68,7 @@ async fn a_current_server_gets_both_real_ids() {
 #[tokio::test]
 async fn the_lease_is_kept_until_the_result_is_delivered_and_no_longer() {
     let server = server().await;
-    server.fail_next(
-        Route::UpdateV2,
-        [Fault::with_header(503, "retry-after", "2")],
-    );
+    server.fail_next(Route::UpdateV2, [Fault::with_header(503, "retry-after", "2")]);
     let id = server.schedule(brief_job());
     let test = async {
         server.until_finished().await;
@@ -110,24 +83,15 @@ async fn the_lease_is_kept_until_the_result_is_delivered_and_no_longer() {
 
 #[tokio::test]
 async fn tasks_that_wait_for_a_slot_keep_their_leases_through_faults_and_shutdown() {
-    let server = TestServer::start(Options {
-        surplus: 1,
-        ..Options::default()
-    })
-    .await;
-    server.fail_next(
-        Route::Update,
-        [Fault::status(500), Fault::status(400), Fault::DropRequest],
-    );
+    let server = TestServer::start(Options { surplus: 1, ..Options::default() }).await;
+    server.fail_next(Route::Update, [Fault::status(500), Fault::status(400), Fault::DropRequest]);
     server.schedule_copies(2, brief_job());
     let gate = Gate::new();
     let run = run_until(&server, runner(client(&server), 1, gate.worker()), |_| {
         gate.entered.count() == 1
     });
     let (summary, ()) = tokio::join!(run, async {
-        server
-            .until(|server| server.tasks().iter().all(|task| task.lease_extensions >= 2))
-            .await;
+        server.until(|server| server.tasks().iter().all(|task| task.lease_extensions >= 2)).await;
         gate.open();
     });
     assert_eq!(summary.delivered, 2);
@@ -141,13 +105,6 @@ async fn without_extension_a_hung_task_times_out() {
         server.until_finished().await;
         gate.open();
     };
-    runner(client(&server), 1, gate.worker())
-        .extend_leases(false)
-        .run(test)
-        .await
-        .unwrap();
-    assert_eq!(
-        (server.task(&id).status, server.task(&id).lease_extensions),
-        (Status::TimedOut, 0)
-    );
+    runner(client(&server), 1, gate.worker()).extend_leases(false).run(test).await.unwrap();
+    assert_eq!((server.task(&id).status, server.task(&id).lease_extensions), (Status::TimedOut, 0));
 }

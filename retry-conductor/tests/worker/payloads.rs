@@ -25,11 +25,8 @@ async fn large_payloads_travel_through_storage_without_the_token() {
     assert_eq!((task.status, task.output()), (Status::Completed, json!({})));
     assert!(server.payload(&task.output_path.unwrap()) == Some(input));
     for route in [Route::Download, Route::Upload] {
-        let tokens: Vec<_> = server
-            .exchanges(route)
-            .into_iter()
-            .map(|exchange| exchange.token)
-            .collect();
+        let tokens: Vec<_> =
+            server.exchanges(route).into_iter().map(|exchange| exchange.token).collect();
         assert_eq!(tokens, [None, None]);
     }
 }
@@ -39,15 +36,8 @@ async fn the_threshold_counts_the_output_alone() {
     for (threshold, uploads) in [(r#"{"n":1}"#.len(), 0), (r#"{"n":1}"#.len() - 1, 1)] {
         let server = server().await;
         server.schedule(job());
-        finish(
-            &server,
-            runner(
-                client(&server).external_output_threshold(threshold),
-                1,
-                echo(),
-            ),
-        )
-        .await;
+        finish(&server, runner(client(&server).external_output_threshold(threshold), 1, echo()))
+            .await;
         assert_eq!(server.exchanges(Route::Upload).len(), uploads);
     }
 }
@@ -56,26 +46,14 @@ async fn the_threshold_counts_the_output_alone() {
 async fn a_task_never_runs_on_the_placeholder_input() {
     let location = |uri: &str| Fault::reply(200, &json!({ "uri": uri }).to_string());
     for (route, fault, reason) in [
-        (
-            Route::Location,
-            Fault::reply(200, "{}"),
-            "the server has no external payload storage",
-        ),
+        (Route::Location, Fault::reply(200, "{}"), "the server has no external payload storage"),
         (
             Route::Location,
             location("file:///input.json"),
             "the reply is not an HTTP location for the payload",
         ),
-        (
-            Route::Download,
-            Fault::status(403),
-            "the reply was 403 Forbidden",
-        ),
-        (
-            Route::Download,
-            Fault::reply(200, "[1]"),
-            "the reply is not a JSON object",
-        ),
+        (Route::Download, Fault::status(403), "the reply was 403 Forbidden"),
+        (Route::Download, Fault::reply(200, "[1]"), "the reply is not a JSON object"),
     ] {
         let server = server().await;
         server.fail_always(route, fault);
@@ -92,18 +70,10 @@ async fn a_task_never_runs_on_the_placeholder_input() {
 #[tokio::test]
 async fn an_output_that_cannot_be_uploaded_is_sent_inline() {
     for storage in [false, true] {
-        let server = TestServer::start(Options {
-            storage,
-            ..Options::default()
-        })
-        .await;
+        let server = TestServer::start(Options { storage, ..Options::default() }).await;
         server.fail_always(Route::Upload, Fault::status(403));
         let id = server.schedule(job());
-        finish(
-            &server,
-            runner(client(&server).external_output_threshold(0), 1, echo()),
-        )
-        .await;
+        finish(&server, runner(client(&server).external_output_threshold(0), 1, echo())).await;
         assert_eq!(
             (server.task(&id).output(), server.task(&id).output_path),
             (json!({ "n": 1 }), None)
@@ -113,9 +83,8 @@ async fn an_output_that_cannot_be_uploaded_is_sent_inline() {
 
 #[tokio::test]
 async fn an_output_that_the_server_would_discard_is_handed_over() {
-    let (worker, rescued) = rescuing(worker(|_| async {
-        Ok(TaskResult::completed(kibibytes(10240)))
-    }));
+    let (worker, rescued) =
+        rescuing(worker(|_| async { Ok(TaskResult::completed(kibibytes(10240))) }));
     let task = outcome(job(), worker).await;
     assert_eq!(task.status, Status::FailedWithTerminalError);
     assert_eq!(
@@ -136,11 +105,7 @@ async fn saved_output_comes_back_from_storage() {
         })
     })
     .with_pre_ack(|task| task.poll_count != 2);
-    finish(
-        &server,
-        runner(client(&server).external_output_threshold(1024), 1, worker),
-    )
-    .await;
+    finish(&server, runner(client(&server).external_output_threshold(1024), 1, worker)).await;
     assert_eq!(server.task(&id).output(), json!({ "result": 2048 }));
     assert_eq!(server.exchanges(Route::Upload).len(), 1);
 }

@@ -31,29 +31,15 @@ async fn two_methods_and_the_defaults_make_a_worker() {
     let server = server().await;
     let input = json!({ "text": "żółw \"\n", "none": null, "big": u64::MAX, "real": 0.1 + 0.2 });
     let id = server.schedule(NewTask::new(JOB, &input));
-    let summary = finish(
-        &server,
-        Runner::new(client(&server).build().unwrap()).worker(Minimal),
-    )
-    .await;
+    let summary =
+        finish(&server, Runner::new(client(&server).build().unwrap()).worker(Minimal)).await;
 
     let task = server.task(&id);
     assert_eq!((task.status, task.output()), (Status::Completed, input));
+    assert_eq!(task.worker_id.as_deref(), gethostname::gethostname().to_str());
+    assert!(server.exchanges(Route::Poll)[0].target.ends_with("&count=16&timeout=100"));
     assert_eq!(
-        task.worker_id.as_deref(),
-        gethostname::gethostname().to_str()
-    );
-    assert!(
-        server.exchanges(Route::Poll)[0]
-            .target
-            .ends_with("&count=16&timeout=100")
-    );
-    assert_eq!(
-        (
-            summary.delivered,
-            summary.undelivered,
-            summary.grace_period_expired
-        ),
+        (summary.delivered, summary.undelivered, summary.grace_period_expired),
         (1, 0, false)
     );
 }
@@ -62,9 +48,10 @@ async fn two_methods_and_the_defaults_make_a_worker() {
 async fn workers_keep_to_their_types_and_domains() {
     let server = server().await;
     let named = |task_type: &str, name: &'static str| {
-        eager(create(task_type, move |_| async move {
-            Ok::<_, TaskError>(TaskResult::completed(name))
-        }))
+        eager(create(
+            task_type,
+            move |_| async move { Ok::<_, TaskError>(TaskResult::completed(name)) },
+        ))
     };
     for _ in 0..5 {
         server.schedule(job());
@@ -72,18 +59,12 @@ async fn workers_keep_to_their_types_and_domains() {
         server.schedule(NewTask::new("other", &json!({})));
     }
     let runner = runner(client(&server), 1, named(JOB, "plain"))
-        .worker_with(
-            named(JOB, "blue"),
-            WorkerOptions::new().domain("blue").concurrency(1),
-        )
+        .worker_with(named(JOB, "blue"), WorkerOptions::new().domain("blue").concurrency(1))
         .worker(named("other", "other"));
     finish(&server, runner).await;
 
-    let served_by: Vec<_> = server
-        .tasks()
-        .iter()
-        .map(|task| task.output()["result"].clone())
-        .collect();
+    let served_by: Vec<_> =
+        server.tasks().iter().map(|task| task.output()["result"].clone()).collect();
     assert_eq!(served_by, ["plain", "blue", "other"].repeat(5));
 }
 
@@ -97,11 +78,7 @@ async fn a_shared_worker_serves_two_domains_with_its_own_settings() {
         runner = runner.worker_with(worker.clone(), WorkerOptions::new().domain(domain));
     }
     assert_eq!(finish(&server, runner).await.delivered, 2);
-    assert!(
-        server.exchanges(Route::Poll)[0]
-            .target
-            .contains("workerid=box-3&count=2&timeout=10&")
-    );
+    assert!(server.exchanges(Route::Poll)[0].target.contains("workerid=box-3&count=2&timeout=10&"));
 }
 
 #[tokio::test]
@@ -109,9 +86,8 @@ async fn names_stay_text_in_urls() {
     let server = server().await;
     let odd = "a/../b?count=9&domain=x#é %2F+\r\n";
     let id = server.schedule(NewTask::new(odd, &json!({})).domain(odd));
-    let worker = create(odd, |task| async {
-        Ok::<_, TaskError>(TaskResult::completed(task.worker_id))
-    });
+    let worker =
+        create(odd, |task| async { Ok::<_, TaskError>(TaskResult::completed(task.worker_id)) });
     let runner = Runner::new(client(&server).build().unwrap())
         .worker_with(worker.with_identity(odd), WorkerOptions::new().domain(odd));
     finish(&server, runner).await;
@@ -123,15 +99,11 @@ async fn each_task_of_a_batch_is_decoded_alone() {
     let server = server().await;
     let too_deep = format!("{{\"a\":{}{}}}", "[".repeat(5000), "]".repeat(5000));
     for task in [
-        job()
-            .field("inputData", Value::Null)
-            .field("retryCount", Value::Null),
+        job().field("inputData", Value::Null).field("retryCount", Value::Null),
         job().field("pollCount", json!("many")),
         NewTask::with_raw_input(JOB, too_deep),
         job().field("taskId", Value::Null),
-        job()
-            .field("status", json!("NEWFANGLED"))
-            .field("novelty", json!([1])),
+        job().field("status", json!("NEWFANGLED")).field("novelty", json!([1])),
     ] {
         server.schedule(task);
     }
@@ -144,22 +116,10 @@ async fn each_task_of_a_batch_is_decoded_alone() {
     let statuses: Vec<_> = tasks.iter().map(|task| task.status).collect();
     assert_eq!(
         statuses,
-        [
-            Status::Completed,
-            Status::Failed,
-            Status::Failed,
-            Status::InProgress,
-            Status::Completed
-        ]
+        [Status::Completed, Status::Failed, Status::Failed, Status::InProgress, Status::Completed]
     );
     assert_eq!(tasks[0].output(), json!({}));
-    assert!(
-        tasks[1]
-            .reason
-            .as_ref()
-            .unwrap()
-            .contains("could not decode")
-    );
+    assert!(tasks[1].reason.as_ref().unwrap().contains("could not decode"));
 }
 
 #[tokio::test]
@@ -168,9 +128,7 @@ async fn a_paused_worker_claims_nothing_until_it_resumes() {
     server.schedule_copies(3, job());
     let paused = Arc::new(AtomicBool::new(false));
     let is_paused = paused.clone();
-    let worker = gate
-        .worker()
-        .with_paused(move || is_paused.load(Ordering::SeqCst));
+    let worker = gate.worker().with_paused(move || is_paused.load(Ordering::SeqCst));
     let test = async {
         server.until(|_| gate.entered.count() == 1).await;
         paused.store(true, Ordering::SeqCst);
@@ -181,14 +139,7 @@ async fn a_paused_worker_claims_nothing_until_it_resumes() {
         paused.store(false, Ordering::SeqCst);
         server.until_finished().await;
     };
-    assert_eq!(
-        runner(client(&server), 1, worker)
-            .run(test)
-            .await
-            .unwrap()
-            .delivered,
-        3
-    );
+    assert_eq!(runner(client(&server), 1, worker).run(test).await.unwrap().delivered, 3);
 }
 
 #[tokio::test]
@@ -206,10 +157,7 @@ async fn an_empty_poll_is_followed_by_the_polling_interval() {
     let server = server().await;
     let interval = Duration::from_millis(80);
     let runner = runner(client(&server), 1, echo().with_polling_interval(interval));
-    run_until(&server, runner, |server| {
-        server.exchanges(Route::Poll).len() >= 2
-    })
-    .await;
+    run_until(&server, runner, |server| server.exchanges(Route::Poll).len() >= 2).await;
     let polls = server.exchanges(Route::Poll);
     assert!(polls[1].received - polls[0].received >= interval);
 }
@@ -219,12 +167,7 @@ async fn polls_retry_passing_faults() {
     let server = server().await;
     server.fail_next(
         Route::Poll,
-        [
-            Fault::status(429),
-            Fault::status(503),
-            Fault::DropRequest,
-            Fault::status(204),
-        ],
+        [Fault::status(429), Fault::status(503), Fault::DropRequest, Fault::status(204)],
     );
     server.schedule(job());
     let summary = finish(&server, runner(client(&server), 1, echo())).await;
@@ -236,11 +179,7 @@ async fn a_hint_is_kept_when_the_retries_have_run_out() {
     let server = server().await;
     server.fail_next(Route::Poll, [Fault::with_header(429, "retry-after", "1")]);
     server.schedule(job());
-    finish(
-        &server,
-        runner(client(&server).poll_retry(attempts(1)), 1, echo()),
-    )
-    .await;
+    finish(&server, runner(client(&server).poll_retry(attempts(1)), 1, echo())).await;
     let polls = server.exchanges(Route::Poll);
     assert!(polls[1].received - polls[0].received >= Duration::from_secs(1));
 }
@@ -248,18 +187,10 @@ async fn a_hint_is_kept_when_the_retries_have_run_out() {
 #[tokio::test]
 async fn polling_goes_on_after_a_poll_fails_for_good() {
     let server = server().await;
-    let faults = [
-        Fault::status(400),
-        Fault::reply(200, "<html>"),
-        Fault::status(500),
-        Fault::status(500),
-    ];
+    let faults =
+        [Fault::status(400), Fault::reply(200, "<html>"), Fault::status(500), Fault::status(500)];
     server.fail_next(Route::Poll, faults);
     server.schedule(job());
-    let summary = finish(
-        &server,
-        runner(client(&server).poll_retry(attempts(2)), 1, echo()),
-    )
-    .await;
+    let summary = finish(&server, runner(client(&server).poll_retry(attempts(2)), 1, echo())).await;
     assert_eq!((summary.delivered, summary.failed_polls), (1, 3));
 }

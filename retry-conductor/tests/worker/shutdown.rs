@@ -25,18 +25,9 @@ async fn running_tasks_finish_and_no_more_are_claimed() {
         server.until(|_| gate.entered.count() == 3).await;
         gate.open();
     };
-    let summary = runner(client(&server), 3, gate.worker())
-        .run(signal)
-        .await
-        .unwrap();
-    assert_eq!(
-        (summary.delivered, summary.grace_period_expired),
-        (3, false)
-    );
-    assert_eq!(
-        (server.progress().finished, server.progress().scheduled),
-        (3, 7)
-    );
+    let summary = runner(client(&server), 3, gate.worker()).run(signal).await.unwrap();
+    assert_eq!((summary.delivered, summary.grace_period_expired), (3, false));
+    assert_eq!((server.progress().finished, server.progress().scheduled), (3, 7));
 }
 
 #[tokio::test]
@@ -47,35 +38,19 @@ async fn tasks_in_a_reply_under_way_are_finished() {
         server.schedule_copies(50, job());
         run_until(&server, runner(client(&server), 1, echo()), has_seen(route)).await;
         let progress = server.progress();
-        assert!(
-            progress.in_progress == 0 && progress.finished >= finished,
-            "{progress:?}"
-        );
+        assert!(progress.in_progress == 0 && progress.finished >= finished, "{progress:?}");
     }
 }
 
 #[tokio::test]
 async fn waits_between_polls_do_not_hold_up_a_shutdown() {
-    for fault in [
-        Fault::with_header(429, "retry-after", "300"),
-        Fault::status(204),
-    ] {
+    for fault in [Fault::with_header(429, "retry-after", "300"), Fault::status(204)] {
         let server = server().await;
         server.fail_always(Route::Poll, fault);
         let worker = echo().with_polling_interval(Duration::from_secs(3600));
-        let summary = run_until(
-            &server,
-            runner(client(&server), 1, worker),
-            has_seen(Route::Poll),
-        )
-        .await;
-        assert_eq!(
-            (
-                summary.grace_period_expired,
-                server.exchanges(Route::Poll).len()
-            ),
-            (false, 1)
-        );
+        let summary =
+            run_until(&server, runner(client(&server), 1, worker), has_seen(Route::Poll)).await;
+        assert_eq!((summary.grace_period_expired, server.exchanges(Route::Poll).len()), (false, 1));
     }
 }
 
@@ -87,10 +62,7 @@ async fn when_grace_runs_out_a_result_in_retry_is_handed_over() {
     let (worker, rescued) = rescuing(echo());
     let runner = runner(client(&server), 2, worker).grace_period(SHORT_GRACE);
     let summary = run_until(&server, runner, has_seen(Route::Update)).await;
-    assert_eq!(
-        (summary.undelivered, summary.grace_period_expired),
-        (1, true)
-    );
+    assert_eq!((summary.undelivered, summary.grace_period_expired), (1, true));
     assert_eq!(rescued.all()[0].1.status, TaskResultStatus::Completed);
 }
 
@@ -119,29 +91,16 @@ async fn a_slow_on_error_update_is_not_cut() {
 
 #[tokio::test]
 async fn when_grace_runs_out_unfinished_tasks_go_back() {
-    let server = TestServer::start(Options {
-        surplus: 1,
-        ..Options::default()
-    })
-    .await;
+    let server = TestServer::start(Options { surplus: 1, ..Options::default() }).await;
     let gate = Gate::new();
     server.schedule_copies(3, job());
     let runner = runner(client(&server), 2, gate.worker()).grace_period(SHORT_GRACE);
     let summary = run_until(&server, runner, |_| gate.entered.count() == 2).await;
     assert_eq!(
-        (
-            summary.interrupted,
-            summary.grace_period_expired,
-            gate.entered.count()
-        ),
+        (summary.interrupted, summary.grace_period_expired, gate.entered.count()),
         (3, true, 2)
     );
-    assert!(
-        server
-            .tasks()
-            .iter()
-            .all(|task| task.status == Status::Scheduled)
-    );
+    assert!(server.tasks().iter().all(|task| task.status == Status::Scheduled));
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -157,11 +116,7 @@ async fn a_task_that_blocks_its_thread_does_not_hold_the_runner() {
         async { Ok(TaskResult::completed(())) }
     }));
     let runner = runner(client(&server), 1, worker).grace_period(SHORT_GRACE);
-    assert!(
-        run_until(&server, runner, |_| entered.count() == 1)
-            .await
-            .grace_period_expired
-    );
+    assert!(run_until(&server, runner, |_| entered.count() == 1).await.grace_period_expired);
     drop(release);
     server.until(|_| rescued.count() == 1).await;
 }

@@ -26,68 +26,37 @@ async fn claims_no_more_than_its_free_slots() {
 async fn polls_overlap_while_they_come_back_full() {
     let server = server().await;
     let stalled = Fault::DelayReply(Duration::from_secs(3600));
-    server.fail_next(
-        Route::Poll,
-        [Fault::DelayReply(Duration::ZERO), stalled.clone(), stalled],
-    );
+    server.fail_next(Route::Poll, [Fault::DelayReply(Duration::ZERO), stalled.clone(), stalled]);
     server.schedule_copies(20, job());
     let gate = Gate::new();
     let test = async {
-        server
-            .until(|server| server.exchanges(Route::Poll).len() == 3)
-            .await;
+        server.until(|server| server.exchanges(Route::Poll).len() == 3).await;
         a_moment().await;
         assert_eq!(server.progress().in_progress, 6);
     };
     let runner = runner(client(&server), 20, gate.worker().with_poll_count(2));
-    assert!(
-        runner
-            .grace_period(Duration::ZERO)
-            .run(test)
-            .await
-            .unwrap()
-            .grace_period_expired
-    );
+    assert!(runner.grace_period(Duration::ZERO).run(test).await.unwrap().grace_period_expired);
 }
 
 #[tokio::test]
 async fn tasks_beyond_the_count_wait_for_a_slot_and_go_first() {
-    let server = TestServer::start(Options {
-        surplus: 3,
-        ..Options::default()
-    })
-    .await;
+    let server = TestServer::start(Options { surplus: 3, ..Options::default() }).await;
     let gate = Gate::new();
     let ids: Vec<_> = (0..12).map(|_| server.schedule(job())).collect();
     let test = async {
         server.until(|_| gate.entered.count() == 1).await;
         a_moment().await;
-        assert_eq!(
-            (gate.entered.count(), server.progress().in_progress),
-            (1, 4)
-        );
+        assert_eq!((gate.entered.count(), server.progress().in_progress), (1, 4));
         gate.open();
         server.until_finished().await;
     };
-    runner(client(&server), 1, gate.worker())
-        .run(test)
-        .await
-        .unwrap();
+    runner(client(&server), 1, gate.worker()).run(test).await.unwrap();
     assert_eq!(gate.entered.all(), ids);
 }
 
 #[tokio::test]
 async fn a_queue_that_waits_for_the_whole_count_still_yields_a_lone_task() {
-    let server = TestServer::start(Options {
-        whole_batches: true,
-        ..Options::default()
-    })
-    .await;
+    let server = TestServer::start(Options { whole_batches: true, ..Options::default() }).await;
     server.schedule(job());
-    assert_eq!(
-        finish(&server, runner(client(&server), 16, echo()))
-            .await
-            .delivered,
-        1
-    );
+    assert_eq!(finish(&server, runner(client(&server), 16, echo())).await.delivered, 1);
 }

@@ -9,18 +9,9 @@ use crate::harness::*;
 async fn connections_are_reused() {
     let server = server().await;
     server.schedule_copies(1000, job());
-    assert_eq!(
-        finish(&server, runner(client(&server), 32, echo()))
-            .await
-            .delivered,
-        1000
-    );
+    assert_eq!(finish(&server, runner(client(&server), 32, echo())).await.delivered, 1000);
     // The pool may open a spare while one is on its way back.
-    assert!(
-        server.connections() <= 3 * 32,
-        "{} connections",
-        server.connections()
-    );
+    assert!(server.connections() <= 3 * 32, "{} connections", server.connections());
 }
 
 #[tokio::test]
@@ -47,11 +38,7 @@ async fn a_reply_that_closes_its_connection_is_read() {
 
 #[tokio::test]
 async fn tls_needs_a_trusted_certificate() {
-    let server = TestServer::start(Options {
-        tls: true,
-        ..Options::default()
-    })
-    .await;
+    let server = TestServer::start(Options { tls: true, ..Options::default() }).await;
     let error = client(&server)
         .request_retry(attempts(1))
         .build()
@@ -59,20 +46,14 @@ async fn tls_needs_a_trusted_certificate() {
         .log("some-task", "line")
         .await
         .unwrap_err();
-    assert!(
-        format!("{:?}", error.source().unwrap()).contains("UnknownIssuer"),
-        "{error:?}"
-    );
+    assert!(format!("{:?}", error.source().unwrap()).contains("UnknownIssuer"), "{error:?}");
     assert!(server.exchanges(Route::Other).is_empty());
 
     server.schedule_copies(10, job());
     let trusting = client(&server)
         .root_certificate(server.certificate().unwrap())
         .external_output_threshold(0);
-    assert_eq!(
-        finish(&server, runner(trusting, 2, echo())).await.delivered,
-        10
-    );
+    assert_eq!(finish(&server, runner(trusting, 2, echo())).await.delivered, 10);
     assert_eq!(server.exchanges(Route::Upload).len(), 10);
 }
 
@@ -80,17 +61,11 @@ async fn tls_needs_a_trusted_certificate() {
 async fn a_reply_past_the_limit_is_refused() {
     let server = server().await;
     let sized = |bytes| Fault::reply(200, &"x".repeat(bytes));
-    server.fail_next(
-        Route::Other,
-        [sized(1001), Fault::EndlessReply, sized(1000)],
-    );
+    server.fail_next(Route::Other, [sized(1001), Fault::EndlessReply, sized(1000)]);
     let client = client(&server).max_reply_size(1000).build().unwrap();
     for _ in 0..2 {
         let error = client.log("some-task", "line").await.unwrap_err();
-        assert!(
-            matches!(error, RequestError::ReplyTooLarge { limit: 1000 }),
-            "{error:?}"
-        );
+        assert!(matches!(error, RequestError::ReplyTooLarge { limit: 1000 }), "{error:?}");
     }
     client.log("some-task", "line").await.unwrap();
 }
@@ -99,13 +74,7 @@ async fn a_reply_past_the_limit_is_refused() {
 async fn a_task_id_cannot_change_the_path() {
     let server = server().await;
     let client = client(&server).build().unwrap();
-    assert!(matches!(
-        client.log("..", "line").await,
-        Err(RequestError::InvalidName)
-    ));
+    assert!(matches!(client.log("..", "line").await, Err(RequestError::InvalidName)));
     client.log("../a?b", "line").await.unwrap();
-    assert_eq!(
-        server.exchanges(Route::Other)[0].target,
-        "/api/tasks/..%2Fa%3Fb/log"
-    );
+    assert_eq!(server.exchanges(Route::Other)[0].target, "/api/tasks/..%2Fa%3Fb/log");
 }

@@ -12,33 +12,18 @@ async fn every_version_gets_every_result_once() {
         let server = TestServer::start(version).await;
         server.schedule_copies(30, job());
         // One attempt: finding that `update-v2` is missing must not use a retry.
-        let summary = finish(
-            &server,
-            runner(client(&server).update_retry(attempts(1)), 1, echo()),
-        )
-        .await;
+        let summary =
+            finish(&server, runner(client(&server).update_retry(attempts(1)), 1, echo())).await;
 
-        assert_eq!(
-            (summary.delivered, summary.undelivered),
-            (30, 0),
-            "{version:?}"
-        );
+        assert_eq!((summary.delivered, summary.undelivered), (30, 0), "{version:?}");
         assert!(
             server
                 .tasks()
                 .iter()
                 .all(|task| task.status == Status::Completed && task.poll_count == 1)
         );
-        let tried = if version >= Version::V3_FIRST_UPDATE_V2 {
-            30
-        } else {
-            1
-        };
-        assert_eq!(
-            server.exchanges(Route::UpdateV2).len(),
-            tried,
-            "{version:?}"
-        );
+        let tried = if version >= Version::V3_FIRST_UPDATE_V2 { 30 } else { 1 };
+        assert_eq!(server.exchanges(Route::UpdateV2).len(), tried, "{version:?}");
         assert!(server.exchanges(Route::Ack).is_empty());
     }
 }
@@ -54,11 +39,7 @@ async fn in_progress_comes_back_on_every_version_and_claims_nothing() {
             })
         });
         let task = outcome_on(&server, job(), worker).await;
-        assert_eq!(
-            (task.poll_count, task.output()),
-            (2, json!({ "page": 2 })),
-            "{version:?}"
-        );
+        assert_eq!((task.poll_count, task.output()), (2, json!({ "page": 2 })), "{version:?}");
         assert_eq!(server.exchanges(Route::UpdateV2).len(), 1, "{version:?}");
     }
 }
@@ -66,33 +47,20 @@ async fn in_progress_comes_back_on_every_version_and_claims_nothing() {
 #[test]
 fn a_callback_delay_is_rounded_up() {
     let seconds = |delay| TaskResult::in_progress(delay).callback_after_seconds;
-    assert_eq!(
-        [0, 1, 1000, 1001].map(Duration::from_millis).map(seconds),
-        [0, 1, 1, 2]
-    );
+    assert_eq!([0, 1, 1000, 1001].map(Duration::from_millis).map(seconds), [0, 1, 1, 2]);
 }
 
 #[tokio::test]
 async fn an_ack_keeps_a_slow_task_from_a_second_worker() {
     let unacked_timeout = Duration::from_secs(2);
-    let server = TestServer::start(Options {
-        unacked_timeout,
-        ..Version::V2.into()
-    })
-    .await;
+    let server = TestServer::start(Options { unacked_timeout, ..Version::V2.into() }).await;
     let id = server.schedule(job());
     let worker = worker(move |_| async move {
         tokio::time::sleep(unacked_timeout + Duration::from_millis(300)).await;
         Ok(TaskResult::completed(()))
     });
     finish(&server, runner(client(&server), 2, worker).ack(true)).await;
-    assert_eq!(
-        (
-            server.task(&id).poll_count,
-            server.exchanges(Route::Ack).len()
-        ),
-        (1, 1)
-    );
+    assert_eq!((server.task(&id).poll_count, server.exchanges(Route::Ack).len()), (1, 1));
 }
 
 #[tokio::test]

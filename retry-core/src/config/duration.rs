@@ -22,11 +22,7 @@ pub(super) fn parse(text: &str) -> Result<Duration, &'static str> {
             .or_else(|_| temporal::SpanParser::new().parse_unsigned_duration(spelling));
         (exact.ok().map(Ok)).or_else(|| spelling.parse().ok().map(with_days))
     });
-    read.unwrap_or(Err(if text.contains('-') {
-        NEGATIVE
-    } else {
-        UNREADABLE
-    }))
+    read.unwrap_or(Err(if text.contains('-') { NEGATIVE } else { UNREADABLE }))
 }
 
 fn with_days(span: Span) -> Result<Duration, &'static str> {

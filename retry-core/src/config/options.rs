@@ -16,13 +16,8 @@ const ADD: &str = "also_do_not_retry";
 
 impl Section for RetryOptionsBuilder {
     fn keys() -> impl Iterator<Item = Key> {
-        let fields = Field::ALL.map(|field| Key {
-            name: field.name(),
-            field: Some(field),
-        });
-        fields
-            .into_iter()
-            .chain([REPLACE, ADD].map(|name| Key { name, field: None }))
+        let fields = Field::ALL.map(|field| Key { name: field.name(), field: Some(field) });
+        fields.into_iter().chain([REPLACE, ADD].map(|name| Key { name, field: None }))
     }
 
     fn set(&mut self, key: Key, value: &Value) -> Reading<()> {
@@ -58,10 +53,8 @@ impl Section for RetryOptionsBuilder {
 
 fn attempts(value: &Value) -> Reading<u32> {
     match value.count() {
-        Ok(0) => Err(
-            "0 could mean several things: write 1 for no retries, `unlimited` for no \
-                      limit, or remove the key to keep the annotation's",
-        ),
+        Ok(0) => Err("0 could mean several things: write 1 for no retries, `unlimited` for no \
+                      limit, or remove the key to keep the annotation's"),
         Ok(attempts) => Ok(attempts),
         Err(_) => Err("expected a whole number from 1 to 4294967295, or `unlimited`"),
     }
@@ -81,9 +74,7 @@ impl Serialize for RetryOptions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let RetryOptionsBuilder { fields, names, .. } = self.values();
         if let Some(fault) = fields.partial_fault() {
-            return Err(S::Error::custom(section::explain::<RetryOptionsBuilder>(
-                fault, fields,
-            )));
+            return Err(S::Error::custom(section::explain::<RetryOptionsBuilder>(fault, fields)));
         }
         let set = Field::ALL.into_iter().filter(|&field| fields.is_set(field));
         let length = set.clone().count() + usize::from(names.is_set());

@@ -62,10 +62,7 @@ impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
         let mut seen = Vec::new();
         loop {
             let accept = |written: Value| new_key::<S>(&written, &seen).map(|key| (key, written));
-            let Some((key, written)) = map.next_key_seed(WithValue {
-                accept,
-                in_list: false,
-            })?
+            let Some((key, written)) = map.next_key_seed(WithValue { accept, in_list: false })?
             else {
                 break;
             };
@@ -74,10 +71,7 @@ impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
                 let problem = set(&mut section, key, &value, &seen);
                 problem.map_err(|problem| format!("invalid value {value} for {written}: {problem}"))
             };
-            map.next_value_seed(WithValue {
-                accept,
-                in_list: false,
-            })?;
+            map.next_value_seed(WithValue { accept, in_list: false })?;
         }
         // What is left is a clash with a default.
         match section.fields().partial_fault() {
@@ -95,19 +89,14 @@ fn new_key<S: Section>(written: &Value, seen: &[Key]) -> Result<Key, String> {
     match key {
         Some(key) if seen.contains(&key) => Err(format!("the key {written} is given twice")),
         Some(key) => Ok(key),
-        None => Err(format!(
-            "unknown key {written}: {}",
-            advice::<S>(&written.to_string())
-        )),
+        None => Err(format!("unknown key {written}: {}", advice::<S>(&written.to_string()))),
     }
 }
 
 fn advice<S: Section>(written: &str) -> String {
     let written = written.trim_matches('`').to_lowercase();
     let distance = |key: &Key| strsim::damerau_levenshtein(&written, key.name);
-    let nearest = S::keys()
-        .min_by_key(distance)
-        .filter(|key| distance(key) <= key.name.len() / 3);
+    let nearest = S::keys().min_by_key(distance).filter(|key| distance(key) <= key.name.len() / 3);
     let Some(Key { name, .. }) = nearest else {
         let known: Vec<_> = S::keys().map(|key| quoted(key.name)).collect();
         return format!("the keys are {}", known.join(", "));
@@ -125,10 +114,7 @@ fn set<S: Section>(section: &mut S, key: Key, value: &Value, seen: &[Key]) -> Re
         section.set(key, value)?;
     }
     let mut fields = section.fields();
-    for unread in S::keys()
-        .filter(|key| !seen.contains(key))
-        .filter_map(|key| key.field)
-    {
+    for unread in S::keys().filter(|key| !seen.contains(key)).filter_map(|key| key.field) {
         fields.unset(unread);
     }
     (fields.partial_fault()).map_or(Ok(()), |fault| Err(explain::<S>(fault, &fields)))

@@ -31,9 +31,7 @@ impl Value {
     }
 
     fn is_one_of(&self, words: &[&str]) -> bool {
-        words
-            .iter()
-            .any(|word| self.text().eq_ignore_ascii_case(word))
+        words.iter().any(|word| self.text().eq_ignore_ascii_case(word))
     }
 
     pub(super) fn duration(&self) -> Reading<Duration> {
@@ -42,7 +40,6 @@ impl Value {
             Ok(number) if !number.is_finite() => Err("a duration must be finite"),
             Ok(number) if number < 0.0 => Err(duration::NEGATIVE),
             Ok(_) => Err(duration::NO_UNIT),
-            Err(_) if self.text().len() > 200 => Err(duration::UNREADABLE),
             Err(_) => duration::parse(self.text()),
         }
     }
@@ -55,9 +52,7 @@ impl Value {
     pub(super) fn count(&self) -> Reading<u32> {
         let text = self.text();
         let whole = text.strip_suffix(".0").unwrap_or(text);
-        whole
-            .parse()
-            .map_err(|_| "expected a whole number, not negative and at most 4294967295")
+        whole.parse().map_err(|_| "expected a whole number, not negative and at most 4294967295")
     }
 
     pub(super) fn boolean(&self) -> Reading<bool> {
@@ -96,11 +91,9 @@ impl Value {
         const EXPECTED: &str =
             "expected a list of failure types, each as text: quote any that is not";
         match self {
-            Self::Text(text) => Ok(text
-                .split(',')
-                .map(str::trim)
-                .filter(|it| !it.is_empty())
-                .collect()),
+            Self::Text(text) => {
+                Ok(text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect())
+            }
             Self::List(items) => (items.iter())
                 .map(|item| match item {
                     Self::Text(name) => Ok(&**name),
@@ -180,10 +173,7 @@ impl<'de, T, F: FnOnce(Value) -> Result<T, String>> Visitor<'de> for WithValue<F
             while seq.next_element::<de::IgnoredAny>()?.is_some() {}
         } else {
             let accept: fn(Value) -> Result<Value, String> = Ok;
-            while let Some(item) = seq.next_element_seed(WithValue {
-                accept,
-                in_list: true,
-            })? {
+            while let Some(item) = seq.next_element_seed(WithValue { accept, in_list: true })? {
                 items.push(item);
             }
         }

@@ -58,10 +58,7 @@ impl RetrySettings {
 fn describe(error: &serde_saphyr::Error) -> String {
     let too_deep = format!("the file nests deeper than the limit of {MAXIMUM_DEPTH} levels");
     match error {
-        serde_saphyr::Error::Budget {
-            breach: BudgetBreach::Depth { .. },
-            location,
-        } => {
+        serde_saphyr::Error::Budget { breach: BudgetBreach::Depth { .. }, location } => {
             format!("{too_deep} at line {}", location.line())
         }
         // The scanner reads ahead through brackets, and may meet its own higher limit first.
@@ -74,10 +71,7 @@ fn describe(error: &serde_saphyr::Error) -> String {
 fn invisible_cause(file: &str) -> String {
     let line = file.lines().position(|line| line.contains('\u{a0}'));
     line.map_or(String::new(), |at| {
-        format!(
-            "; line {} has a no-break space, which is not a space in YAML",
-            at + 1
-        )
+        format!("; line {} has a no-break space, which is not a space in YAML", at + 1)
     })
 }
 
@@ -107,16 +101,11 @@ impl<'de> Visitor<'de> for File {
                 Value::Text(name)
                     if section == Some(None) && find_key::<RetrySettings>(name).is_some() =>
                 {
-                    Err(format!(
-                        "{key} is outside the empty `retry:` section: indent it"
-                    ))
+                    Err(format!("{key} is outside the empty `retry:` section: indent it"))
                 }
                 _ => Ok(false),
             };
-            match map.next_key_seed(WithValue {
-                accept,
-                in_list: false,
-            })? {
+            match map.next_key_seed(WithValue { accept, in_list: false })? {
                 Some(true) => section = Some(map.next_value()?),
                 Some(false) => _ = map.next_value::<IgnoredAny>()?,
                 None => return Ok(Self(section.map(Option::unwrap_or_default))),

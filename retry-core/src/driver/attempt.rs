@@ -40,11 +40,7 @@ pub(super) fn after(start: Instant, duration: Duration) -> Instant {
 impl Attempt {
     #[inline(always)]
     pub(super) fn new(number: u32, deadline: Option<Instant>, clock: Clock) -> Self {
-        Self {
-            number,
-            deadline,
-            clock,
-        }
+        Self { number, deadline, clock }
     }
 
     /// The attempt's number, from 1.

@@ -35,9 +35,7 @@ where
         Ok(start) => begin(start, Clock::System, &mut started),
         Err(invalid) => {
             let error = refuse::<_, O::Inspect>(&Site::new(&operation, layers), invalid);
-            return Err(R::report(error, &mut move |question| {
-                operation.ask(question)
-            }));
+            return Err(R::report(error, &mut move |question| operation.ask(question)));
         }
     };
     let finished = operation.start(first);

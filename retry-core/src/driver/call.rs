@@ -117,10 +117,7 @@ impl<C: Call> Retry<C> {
     /// Makes the error a [`RetryError`], which says why the call gave up.
     #[inline(always)]
     pub fn detailed(self) -> Detailed<C> {
-        Detailed {
-            call: self.call,
-            overrides: None,
-        }
+        Detailed { call: self.call, overrides: None }
     }
 
     /// The merged policy of this call, without running it.
@@ -160,10 +157,7 @@ impl<C: Call> Detailed<C> {
             Some(earlier) => earlier.merge(options),
             None => options.clone(),
         };
-        Self {
-            call: self.call,
-            overrides: Some(overrides),
-        }
+        Self { call: self.call, overrides: Some(overrides) }
     }
 
     /// The merged policy of this call, without running it.
@@ -194,8 +188,6 @@ impl<C> fmt::Debug for Retry<C> {
 
 impl<C> fmt::Debug for Detailed<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Detailed")
-            .field("overrides", &self.overrides))
-        .finish_non_exhaustive()
+        (f.debug_struct("Detailed").field("overrides", &self.overrides)).finish_non_exhaustive()
     }
 }

@@ -159,10 +159,7 @@ struct Closure<S, A, Types> {
 impl<S, A, Types> Closure<S, A, Types> {
     #[inline(always)]
     fn new(start: S, answer: A) -> Self {
-        Self {
-            code: Some((start, answer)),
-            types: PhantomData,
-        }
+        Self { code: Some((start, answer)), types: PhantomData }
     }
 }
 

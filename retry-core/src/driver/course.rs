@@ -51,9 +51,7 @@ impl<T, E> Setback<T, E> {
 
     pub(super) fn failure_type<I: Inspect<E>>(&self) -> &str {
         match self {
-            Self::Error(error) => I::view(error)
-                .failure()
-                .map_or("Error", |it| it.failure_type()),
+            Self::Error(error) => I::view(error).failure().map_or("Error", |it| it.failure_type()),
             Self::NotReady(_, failure) => {
                 failure.as_ref().map_or("NotReady", Failure::failure_type)
             }

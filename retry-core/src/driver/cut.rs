@@ -27,10 +27,8 @@ impl InlineCut {
     /// Puts `body` under the deadline.
     #[inline(always)]
     pub fn around<F>(self, body: F) -> Limited<F, Alarm> {
-        let alarm = Alarm {
-            timer: Timer::default(),
-            state: self.0.map_or(State::Never, State::Due),
-        };
+        let alarm =
+            Alarm { timer: Timer::default(), state: self.0.map_or(State::Never, State::Due) };
         Limited { body, alarm }
     }
 }

@@ -45,13 +45,7 @@ where
 {
     #[inline(always)]
     pub(crate) fn new(operation: O, options: S) -> Self {
-        Self {
-            attempt: None,
-            operation,
-            options,
-            started: None,
-            retries: Cold(None),
-        }
+        Self { attempt: None, operation, options, started: None, retries: Cold(None) }
     }
 
     #[inline(always)]
@@ -152,8 +146,7 @@ where
             &mut no_answer
         };
         let ending =
-            this.retries
-                .recover::<_, _, O::Inspect, R, S>(cx, &site, ask, this.started, setback);
+            this.retries.recover::<_, _, O::Inspect, R, S>(cx, &site, ask, this.started, setback);
         if ending.is_ready() {
             operation.release();
         }
@@ -175,11 +168,7 @@ where
         if !retries.timer.is_elapsed() {
             ready!(retries.timer.poll(cx));
         }
-        let started = if layers.may_be_timed() {
-            *this.started
-        } else {
-            None
-        };
+        let started = if layers.may_be_timed() { *this.started } else { None };
         let next = retries.history.next_attempt(layers, started, Clock::Tokio);
         this.attempt.set(Some(this.operation.start(next)));
         Poll::Ready(())
@@ -220,10 +209,7 @@ impl<K> Cold<Retries<K>> {
             let now = Clock::Tokio.now();
             (Some(now), now - started)
         });
-        let wait = match retries
-            .history
-            .recover::<T, E, I>(&site, ask, elapsed, setback)
-        {
+        let wait = match retries.history.recover::<T, E, I>(&site, ask, elapsed, setback) {
             ControlFlow::Continue(wait) => wait,
             ControlFlow::Break(ending) => {
                 return Poll::Ready(ending.map_err(|error| R::report(error, ask)));

@@ -85,12 +85,7 @@ impl<K> History<K> {
             }
         };
 
-        report_retry(
-            || site.function(),
-            attempt,
-            wait,
-            || setback.failure_type::<I>(),
-        );
+        report_retry(|| site.function(), attempt, wait, || setback.failure_type::<I>());
         if layers.annotation.has(Annotation::ON_RETRY)
             || layers.downwards().any(|it| it.on_retry.is_some())
         {
@@ -139,20 +134,12 @@ impl<K> History<K> {
     where
         K: Keep<E>,
     {
-        report_give_up(
-            site.function(),
-            self.failures,
-            setback.failure_type::<I>(),
-            reason,
-        );
+        report_give_up(site.function(), self.failures, setback.failure_type::<I>(), reason);
         match setback {
             Setback::NotReady(value, _) => Ok(value),
-            Setback::Error(error) => Err(RetryError::failed(
-                reason,
-                self.failures,
-                error,
-                I::AS_ERROR,
-            )),
+            Setback::Error(error) => {
+                Err(RetryError::failed(reason, self.failures, error, I::AS_ERROR))
+            }
             Setback::Cut => {
                 let earlier = self.last_error.take();
                 let text = earlier.as_ref().map_or(self.last_text.take(), text::<E, I>);
@@ -172,11 +159,7 @@ impl<K> History<K> {
     ) -> Attempt {
         self.token.spend();
         let number = self.failures.saturating_add(1);
-        Attempt::new(
-            number,
-            started.and_then(|it| deadline(layers, number, it, clock)),
-            clock,
-        )
+        Attempt::new(number, started.and_then(|it| deadline(layers, number, it, clock)), clock)
     }
 }
 

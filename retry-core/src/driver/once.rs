@@ -90,11 +90,7 @@ fn describe<O: Operation>(operation: &mut O, error: O::Error) -> AttemptError<O:
     AttemptError {
         class,
         failure_type: failure.map(|it| it.failure_type().to_owned()),
-        nested_types: view
-            .failures()
-            .skip(1)
-            .map(|it| it.failure_type().to_owned())
-            .collect(),
+        nested_types: view.failures().skip(1).map(|it| it.failure_type().to_owned()).collect(),
         message: view.error().map(ToString::to_string),
         causes: causes.take(32).map(ToString::to_string).collect(),
         details: failure.and_then(|it| it.details()).map(str::to_owned),

@@ -51,15 +51,10 @@ pub(super) struct Site<'a> {
 impl<'a> Site<'a> {
     #[inline(always)]
     pub(super) fn new<O: Operation>(operation: &O, layers: Layers<'a>) -> Self {
-        Self {
-            layers,
-            can_repeat: operation.can_repeat(),
-            name: O::NAME,
-        }
+        Self { layers, can_repeat: operation.can_repeat(), name: O::NAME }
     }
 
     pub(super) fn function(&self) -> &'static str {
-        self.name
-            .map_or(self.layers.annotation.function, |name| name())
+        self.name.map_or(self.layers.annotation.function, |name| name())
     }
 }

@@ -42,11 +42,7 @@ impl Timer {
     /// every poll.
     #[inline(always)]
     pub(super) fn poll_regardless(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        if has_budget_remaining() {
-            self.poll(cx)
-        } else {
-            self.poll_unconstrained(cx)
-        }
+        if has_budget_remaining() { self.poll(cx) } else { self.poll_unconstrained(cx) }
     }
 
     #[cold]

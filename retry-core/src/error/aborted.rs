@@ -14,19 +14,13 @@ pub struct Aborted(Cause);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Cause {
-    TimedOut {
-        attempts: u32,
-        last_error: Option<Box<str>>,
-    },
+    TimedOut { attempts: u32, last_error: Option<Box<str>> },
     Invalid(InvalidOptions),
 }
 
 impl Aborted {
     pub(crate) fn timed_out(attempts: u32, last_error: Option<Box<str>>) -> Self {
-        Self(Cause::TimedOut {
-            attempts,
-            last_error,
-        })
+        Self(Cause::TimedOut { attempts, last_error })
     }
 
     /// [`StopReason::TimedOut`] or [`StopReason::InvalidOptions`].

@@ -10,14 +10,9 @@ pub(crate) struct GaveUp {
     reason: Option<StopReason>,
 }
 
-static RETRYABLE: GaveUp = GaveUp {
-    description: "method-retry gave up",
-    reason: None,
-};
-static CANCELLED: GaveUp = GaveUp {
-    description: "method-retry was cancelled",
-    reason: Some(StopReason::Cancelled),
-};
+static RETRYABLE: GaveUp = GaveUp { description: "method-retry gave up", reason: None };
+static CANCELLED: GaveUp =
+    GaveUp { description: "method-retry was cancelled", reason: Some(StopReason::Cancelled) };
 static INVALID: GaveUp = GaveUp {
     description: "method-retry has invalid options",
     reason: Some(StopReason::InvalidOptions),
@@ -52,7 +47,5 @@ impl Failure for GaveUp {
 pub(crate) fn gave_up(error: &dyn Error) -> Option<&'static GaveUp> {
     #[expect(deprecated)]
     let description = error.description();
-    [&RETRYABLE, &CANCELLED, &INVALID]
-        .into_iter()
-        .find(|marker| marker.description == description)
+    [&RETRYABLE, &CANCELLED, &INVALID].into_iter().find(|marker| marker.description == description)
 }

@@ -27,12 +27,7 @@ pub(crate) struct Setting {
 
 impl InvalidOptions {
     pub(crate) fn new(rule: &'static str, setting: Setting, other: Option<Setting>) -> Self {
-        Self(Box::new(Report {
-            rule,
-            setting,
-            other,
-            method: None,
-        }))
+        Self(Box::new(Report { rule, setting, other, method: None }))
     }
 
     pub(crate) fn in_method(mut self, method: &'static str) -> Self {

@@ -19,11 +19,7 @@ pub struct RetryError<E> {
 
 #[derive(Clone)]
 enum Ending<E> {
-    Failed {
-        reason: StopReason,
-        attempts: u32,
-        last: Last<E>,
-    },
+    Failed { reason: StopReason, attempts: u32, last: Last<E> },
     Aborted(Box<Aborted>, Option<Last<E>>),
 }
 
@@ -41,11 +37,7 @@ impl<E: Debug> Error for Last<E> {}
 
 impl<E> RetryError<E> {
     pub(crate) fn failed(reason: StopReason, attempts: u32, last: E, as_error: AsError<E>) -> Self {
-        let ending = Ending::Failed {
-            reason,
-            attempts,
-            last: Last(last),
-        };
+        let ending = Ending::Failed { reason, attempts, last: Last(last) };
         Self { ending, as_error }
     }
 
@@ -138,17 +130,10 @@ impl<E: Debug> Display for RetryError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.ending {
             Ending::Aborted(aborted, _) => Display::fmt(aborted, f),
-            Ending::Failed {
-                reason,
-                attempts,
-                last,
-            } => {
+            Ending::Failed { reason, attempts, last } => {
                 let plural = if *attempts == 1 { "" } else { "s" };
                 let error = (self.as_error)(&last.0, []).unwrap_or(last);
-                write!(
-                    f,
-                    "gave up after {attempts} attempt{plural} ({reason}): {error}"
-                )
+                write!(f, "gave up after {attempts} attempt{plural} ({reason}): {error}")
             }
         }
     }

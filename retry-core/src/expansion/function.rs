@@ -18,11 +18,7 @@ impl<T, E> Returns<T, E> {
     where
         S: FnMut(Attempt, L::Lent) -> Started,
     {
-        Body {
-            lent,
-            start,
-            returns: PhantomData,
-        }
+        Body { lent, start, returns: PhantomData }
     }
 }
 
@@ -44,11 +40,7 @@ impl<T, E, L: Lender, S> Body<T, E, L, S> {
     where
         N: Fn() -> &'static Annotation,
     {
-        Function {
-            code: Some((self, answer)),
-            annotation,
-            inspect: PhantomData,
-        }
+        Function { code: Some((self, answer)), annotation, inspect: PhantomData }
     }
 }
 

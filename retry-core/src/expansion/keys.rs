@@ -28,10 +28,7 @@ pub const fn millis(count: f64) -> Duration {
     reason = "the sign is checked, and casts from floats saturate"
 )]
 const fn split(count: f64, nanos_per_unit: f64) -> (u64, Duration) {
-    assert!(
-        count >= 0.0 && count.is_finite(),
-        "a duration must be finite and not negative"
-    );
+    assert!(count >= 0.0 && count.is_finite(), "a duration must be finite and not negative");
     let nanos = (count % 1.0 * nanos_per_unit + 0.5) as u64;
     (count as u64, Duration::from_nanos(nanos))
 }

@@ -11,11 +11,7 @@ pub struct Search<'a>(pub(super) Erased<'a>);
 
 impl<'a> Search<'a> {
     pub fn pattern<T, F: Fn(&T) -> bool>(&self, test: F) -> ForKind<'a, T, F> {
-        ForKind(ForShared(ForAny {
-            error: self.0,
-            test,
-            pattern: PhantomData,
-        }))
+        ForKind(ForShared(ForAny { error: self.0, test, pattern: PhantomData }))
     }
 }
 

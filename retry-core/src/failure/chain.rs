@@ -67,9 +67,7 @@ pub struct Registration(pub Downcast);
 
 impl Registration {
     pub(super) fn all() -> impl Iterator<Item = Downcast> {
-        inventory::iter::<Self>
-            .into_iter()
-            .map(|registered| registered.0)
+        inventory::iter::<Self>.into_iter().map(|registered| registered.0)
     }
 }
 

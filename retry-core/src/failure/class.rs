@@ -52,10 +52,6 @@ impl FailureClass {
 
 impl From<bool> for FailureClass {
     fn from(retryable: bool) -> Self {
-        if retryable {
-            Self::Retryable
-        } else {
-            Self::NonRetryable
-        }
+        if retryable { Self::Retryable } else { Self::NonRetryable }
     }
 }

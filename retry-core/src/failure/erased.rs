@@ -16,9 +16,8 @@ pub struct Erased<'a> {
 impl<'a> Erased<'a> {
     /// The error and its causes.
     pub(crate) fn chain(self) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-        let boxed = self
-            .anyhow
-            .and_then(anyhow::Error::downcast_ref::<Box<dyn Error + Send + Sync>>);
+        let boxed =
+            self.anyhow.and_then(anyhow::Error::downcast_ref::<Box<dyn Error + Send + Sync>>);
         chain(Some(boxed.map_or(self.error, |boxed| &**boxed)))
     }
 
@@ -27,9 +26,7 @@ impl<'a> Erased<'a> {
         let contexts = self.anyhow.into_iter().flat_map(move |anyhow| {
             Registration::all().filter_map(move |downcast| {
                 let found = downcast(Holder::Anyhow(anyhow))?;
-                let in_chain = self
-                    .chain()
-                    .any(|error| downcast(Holder::Error(error)).is_some());
+                let in_chain = self.chain().any(|error| downcast(Holder::Error(error)).is_some());
                 (!in_chain).then_some(found)
             })
         });
@@ -40,10 +37,7 @@ impl<'a> Erased<'a> {
 impl<'a> From<&'a (dyn Error + 'static)> for Erased<'a> {
     #[inline]
     fn from(error: &'a (dyn Error + 'static)) -> Self {
-        Self {
-            error,
-            anyhow: None,
-        }
+        Self { error, anyhow: None }
     }
 }
 
@@ -54,10 +48,7 @@ pub trait ErasedError: 'static {
 
 impl ErasedError for anyhow::Error {
     fn erased(&self) -> Erased<'_> {
-        Erased {
-            error: &**self,
-            anyhow: Some(self),
-        }
+        Erased { error: &**self, anyhow: Some(self) }
     }
 }
 

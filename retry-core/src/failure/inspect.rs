@@ -39,22 +39,13 @@ pub trait Inspect<E> {
     #[inline(always)]
     #[must_use]
     fn abilities(timeouts: Timeouts) -> Abilities {
-        Abilities {
-            named: Self::NAMED,
-            variant_name: Self::variant_name,
-            timeouts,
-        }
+        Abilities { named: Self::NAMED, variant_name: Self::variant_name, timeouts }
     }
 
     #[inline(always)]
     fn view(error: &E) -> View<'_> {
         let (failure, erased) = (Self::failure(error), Self::erased(error));
-        View::new(
-            failure,
-            erased,
-            Self::AS_ERROR(error, []),
-            Self::text(error),
-        )
+        View::new(failure, erased, Self::AS_ERROR(error, []), Self::text(error))
     }
 }
 

@@ -72,12 +72,7 @@ macro_rules! erased {
     )*};
 }
 
-erased!(
-    anyhow::Error,
-    dyn Error,
-    dyn Error + Send,
-    dyn Error + Send + Sync
-);
+erased!(anyhow::Error, dyn Error, dyn Error + Send, dyn Error + Send + Sync);
 
 /// Named after its kind, with the flags and hint of the failure that it wraps, if any.
 impl Failure for io::Error {

@@ -30,27 +30,17 @@ impl<'a> View<'a> {
             (Some(_), _) => (None, erased),
             (None, Some(error)) => {
                 let known = failure.and_then(Failure::as_error);
-                (
-                    failure.or_else(|| ours(error)),
-                    first_cause(error, known).map(Erased::from),
-                )
+                (failure.or_else(|| ours(error)), first_cause(error, known).map(Erased::from))
             }
             (None, None) => (failure, None),
         };
-        Self {
-            own,
-            causes,
-            error,
-            text,
-        }
+        Self { own, causes, error, text }
     }
 
     /// The failures that speak for the error, outermost first.
     pub(crate) fn failures(&self) -> impl Iterator<Item = &'a dyn Failure> {
         let causes = self.causes.filter(|_| self.own.is_none());
-        self.own
-            .into_iter()
-            .chain(causes.into_iter().flat_map(Erased::failures))
+        self.own.into_iter().chain(causes.into_iter().flat_map(Erased::failures))
     }
 
     pub(crate) fn failure(&self) -> Option<&'a dyn Failure> {

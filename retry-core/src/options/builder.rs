@@ -28,13 +28,7 @@ impl Default for RetryOptionsBuilder {
 
 impl From<Fields> for RetryOptionsBuilder {
     fn from(fields: Fields) -> Self {
-        Self {
-            fields,
-            names: Names::default(),
-            jitter_seed: None,
-            budget: None,
-            on_retry: None,
-        }
+        Self { fields, names: Names::default(), jitter_seed: None, budget: None, on_retry: None }
     }
 }
 
@@ -100,10 +94,7 @@ impl RetryOptionsBuilder {
 
     /// [`do_not_retry`](Self::do_not_retry) with an empty list, whose type need not be spelt out.
     pub fn clear_do_not_retry(mut self) -> Self {
-        self.names = Names {
-            replaces: true,
-            list: Vec::new(),
-        };
+        self.names = Names { replaces: true, list: Vec::new() };
         self
     }
 

@@ -85,8 +85,7 @@ impl Fields {
 
     #[inline(always)]
     pub(crate) fn maximum_interval(&self) -> Duration {
-        self.maximum_interval
-            .unwrap_or_else(|| self.initial_interval().saturating_mul(100))
+        self.maximum_interval.unwrap_or_else(|| self.initial_interval().saturating_mul(100))
     }
 
     pub(crate) fn attempt_timeout_multiplier(&self) -> f64 {
@@ -100,8 +99,7 @@ impl Fields {
 
     #[inline(always)]
     pub(crate) fn maximum_retry_after(&self) -> Duration {
-        self.maximum_retry_after
-            .unwrap_or(Duration::from_secs(3600))
+        self.maximum_retry_after.unwrap_or(Duration::from_secs(3600))
     }
 
     /// Every field set, to its default where it was unset.

@@ -11,8 +11,7 @@ impl Names {
     pub(crate) fn add(&mut self, names: impl IntoIterator<Item: AsRef<str>>) {
         let mut seen: std::collections::HashSet<String> = self.list.iter().cloned().collect();
         let names = names.into_iter().map(|name| name.as_ref().to_owned());
-        self.list
-            .extend(names.filter(|name| seen.insert(name.clone())));
+        self.list.extend(names.filter(|name| seen.insert(name.clone())));
     }
 
     pub(crate) fn merge(&self, above: &Self) -> Self {

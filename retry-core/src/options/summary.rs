@@ -42,19 +42,12 @@ impl Fields {
     #[inline(always)]
     pub(crate) const fn start(&self) -> Start {
         let timeout = sooner(self.attempt_timeout.flatten(), self.total_timeout.flatten());
-        Start {
-            timed: timeout.is_some() || self.expiration.flatten().is_some(),
-            timeout,
-        }
+        Start { timed: timeout.is_some() || self.expiration.flatten().is_some(), timeout }
     }
 }
 
 /// The tighter of two optional limits.
 #[inline(always)]
 pub(crate) const fn sooner(left: Option<Duration>, right: Option<Duration>) -> Option<Duration> {
-    if right.is_none() || is_below(left, right) {
-        left
-    } else {
-        right
-    }
+    if right.is_none() || is_below(left, right) { left } else { right }
 }

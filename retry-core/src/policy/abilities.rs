@@ -42,11 +42,7 @@ pub(crate) struct Refusal {
 
 impl Abilities {
     /// For options that are checked apart from any call.
-    pub const ALL: Self = Self {
-        named: true,
-        variant_name: |_| None,
-        timeouts: Timeouts::Applied,
-    };
+    pub const ALL: Self = Self { named: true, variant_name: |_| None, timeouts: Timeouts::Applied };
 
     #[inline(always)]
     pub(crate) fn refusal(self, fields: &Fields, has_names: bool) -> Option<Refusal> {

@@ -52,17 +52,12 @@ impl ListedPattern {
             Entry::Variant(source, variant) => (source, (abilities.variant_name)(variant)),
             Entry::Pattern(source) => (source, None),
         };
-        Some(Self {
-            source,
-            failure_type,
-        })
+        Some(Self { source, failure_type })
     }
 
     pub(super) fn all(annotation: &Annotation, abilities: Abilities) -> Vec<Self> {
         let entries = annotation.entries.iter();
-        entries
-            .filter_map(|&entry| Self::new(entry, abilities))
-            .collect()
+        entries.filter_map(|&entry| Self::new(entry, abilities)).collect()
     }
 
     /// The pattern as it was written.
@@ -96,12 +91,7 @@ impl RetryPolicy {
 impl fmt::Display for RetryPolicy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut separator = "";
-        for Setting {
-            field,
-            value,
-            layer,
-        } in self.settings()
-        {
+        for Setting { field, value, layer } in self.settings() {
             write!(f, "{separator}{field:<27} {value:<10} ({layer})")?;
             separator = "\n";
         }

@@ -20,11 +20,7 @@ impl<'a> Layers<'a> {
         options: Option<&'a RetryOptions>,
         overrides: Option<&'a RetryOptions>,
     ) -> Self {
-        Self {
-            annotation,
-            options,
-            overrides,
-        }
+        Self { annotation, options, overrides }
     }
 
     /// The limits on the first attempt, where the annotation alone gives them and the merge is
@@ -48,12 +44,7 @@ impl<'a> Layers<'a> {
                     above.valid
                 } else {
                     above.sound
-                        && self
-                            .annotation
-                            .fields
-                            .merge(&values.fields)
-                            .joint_fault()
-                            .is_none()
+                        && self.annotation.fields.merge(&values.fields).joint_fault().is_none()
                 }
             }
             (Some(_), Some(_)) => false,
@@ -85,10 +76,8 @@ impl<'a> Layers<'a> {
 
     #[cold]
     pub(crate) fn policy(self, abilities: Abilities) -> Result<RetryPolicy, InvalidOptions> {
-        let layers = [
-            (PolicyLayer::Options, self.options),
-            (PolicyLayer::WithOptions, self.overrides),
-        ];
+        let layers =
+            [(PolicyLayer::Options, self.options), (PolicyLayer::WithOptions, self.overrides)];
         RetryPolicy::resolve(self.annotation, &layers, abilities)
     }
 
@@ -110,9 +99,9 @@ impl<'a> Layers<'a> {
         match (self.options, self.overrides) {
             (None, None) => *base,
             (Some(only), None) | (None, Some(only)) => base.merge(&only.values().fields),
-            (Some(lower), Some(upper)) => base
-                .merge(&lower.values().fields)
-                .merge(&upper.values().fields),
+            (Some(lower), Some(upper)) => {
+                base.merge(&lower.values().fields).merge(&upper.values().fields)
+            }
         }
     }
 

@@ -47,19 +47,12 @@ impl RetryPolicy {
             };
             let end = start.saturating_add(ran);
             let then = fields.decide(number, end, failure, || 1.0);
-            ScheduledAttempt {
-                number,
-                start,
-                end,
-                timeout,
-                then,
-            }
+            ScheduledAttempt { number, start, end, timeout, then }
         };
         iter::successors(Some(run(1, Duration::ZERO)), move |last| match last.then {
-            Decision::Wait(wait) => Some(run(
-                last.number.saturating_add(1),
-                last.end.saturating_add(wait),
-            )),
+            Decision::Wait(wait) => {
+                Some(run(last.number.saturating_add(1), last.end.saturating_add(wait)))
+            }
             Decision::Stop(_) => None,
         })
     }

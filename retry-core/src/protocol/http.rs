@@ -58,10 +58,7 @@ impl StatusError {
     pub fn check(status: StatusCode, headers: &HeaderMap) -> Result<(), Self> {
         if status.is_client_error() || status.is_server_error() {
             let retry_after = retry_after(headers);
-            return Err(Self {
-                status,
-                retry_after,
-            });
+            return Err(Self { status, retry_after });
         }
         Ok(())
     }

@@ -59,9 +59,7 @@ fn is_broken_body(error: &reqwest::Error) -> bool {
 fn code(status: u16) -> &'static str {
     static CODES: std::sync::LazyLock<Vec<String>> =
         std::sync::LazyLock::new(|| (400..600).map(|code: u16| code.to_string()).collect());
-    CODES
-        .get(usize::from(status.wrapping_sub(400)))
-        .map_or("Status", String::as_str)
+    CODES.get(usize::from(status.wrapping_sub(400))).map_or("Status", String::as_str)
 }
 
 crate::register_failure!(reqwest::Error);

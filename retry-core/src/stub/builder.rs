@@ -23,13 +23,7 @@ impl<S, K> StubBuilder<S, K> {
         slot: fn(&mut S) -> &mut StubOptions,
         methods: impl Into<Vec<MethodSite>>,
     ) -> Self {
-        Self {
-            stub,
-            slot,
-            options: None,
-            methods: methods.into(),
-            key: PhantomData,
-        }
+        Self { stub, slot, options: None, methods: methods.into(), key: PhantomData }
     }
 
     /// Options for every method, above its annotation. A second call merges above the first.
@@ -71,8 +65,6 @@ fn stack(layer: &mut Option<RetryOptions>, above: &RetryOptions) {
 
 impl<S, K> fmt::Debug for StubBuilder<S, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("StubBuilder")
-            .field("options", &self.options))
-        .finish_non_exhaustive()
+        (f.debug_struct("StubBuilder").field("options", &self.options)).finish_non_exhaustive()
     }
 }

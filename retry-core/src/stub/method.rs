@@ -26,13 +26,7 @@ impl<S> Method<S> {
         annotated: bool,
         abilities: fn() -> Abilities,
     ) -> Self {
-        Self {
-            index,
-            annotation,
-            annotated,
-            abilities,
-            stub: PhantomData,
-        }
+        Self { index, annotation, annotated, abilities, stub: PhantomData }
     }
 
     #[doc(hidden)]

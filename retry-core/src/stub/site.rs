@@ -59,11 +59,8 @@ impl MethodSite {
 }
 
 fn unrepeatable() -> InvalidOptions {
-    let setting = Setting {
-        field: "method_options",
-        value: "set".to_owned(),
-        layer: PolicyLayer::Method,
-    };
+    let setting =
+        Setting { field: "method_options", value: "set".to_owned(), layer: PolicyLayer::Method };
     let rule = "options apply only to a method that takes `self`, returns a `Result` and whose owned arguments are `Clone`";
     InvalidOptions::new(rule, setting, None)
 }

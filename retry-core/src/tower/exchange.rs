@@ -31,13 +31,7 @@ where
     #[inline(always)]
     pub(super) fn new(service: S, request: R, options: RetryOptions) -> Self {
         let overrides = request.retry_options().cloned();
-        let driver = Driver::new(
-            Exchange {
-                service,
-                request: Some(request),
-            },
-            options,
-        );
+        let driver = Driver::new(Exchange { service, request: Some(request) }, options);
         Self { driver, overrides }
     }
 }
@@ -95,13 +89,9 @@ where
         let request = self.request.take().expect("polled after completion");
         self.request = request.replay();
         BoxedCut::new(attempt).around(if attempt.number() == 1 {
-            Sending::Called {
-                future: self.service.call(request),
-            }
+            Sending::Called { future: self.service.call(request) }
         } else {
-            Sending::Waiting {
-                call: Some(Box::new((self.service.clone(), request))),
-            }
+            Sending::Waiting { call: Some(Box::new((self.service.clone(), request))) }
         })
     }
 
@@ -156,24 +146,16 @@ impl<S: Service<R>, R> Future for Sending<S, R, S::Future> {
         loop {
             let call = match self.as_mut().project() {
                 SendingProjection::Called { future } => {
-                    return future.poll(cx).map(|result| Sent {
-                        result,
-                        broken: false,
-                    });
+                    return future.poll(cx).map(|result| Sent { result, broken: false });
                 }
                 SendingProjection::Waiting { call } => call,
             };
             let (service, _) = &mut **call.as_mut().expect("polled after completion");
             if let Err(error) = ready!(service.poll_ready(cx)) {
-                return Poll::Ready(Sent {
-                    result: Err(error),
-                    broken: true,
-                });
+                return Poll::Ready(Sent { result: Err(error), broken: true });
             }
             if let Some((mut service, request)) = call.take().map(|call| *call) {
-                self.set(Sending::Called {
-                    future: service.call(request),
-                });
+                self.set(Sending::Called { future: service.call(request) });
             }
         }
     }

@@ -65,10 +65,5 @@ fn failure_in(status: StatusCode, headers: &HeaderMap) -> Option<ApplicationFail
         error.failure_type(),
         status.canonical_reason().unwrap_or_default(),
     );
-    Some(
-        error
-            .retry_after
-            .into_iter()
-            .fold(failure, ApplicationFailure::with_retry_after),
-    )
+    Some(error.retry_after.into_iter().fold(failure, ApplicationFailure::with_retry_after))
 }

@@ -27,12 +27,7 @@ pub(crate) enum Unit {
 }
 
 const fn field(name: &'static str, variant: &'static str, value: Value, is_limit: bool) -> Field {
-    Field {
-        name,
-        variant,
-        value,
-        is_limit,
-    }
+    Field { name, variant, value, is_limit }
 }
 
 #[rustfmt::skip]
@@ -144,10 +139,8 @@ fn normalize(key: &str) -> (String, Option<&'static str>) {
         Some("ms" | "msec" | "millis" | "milliseconds") => Some("_ms"),
         _ => None,
     };
-    let other_unit = matches!(
-        words.last().copied(),
-        Some("us" | "ns" | "mins" | "minutes" | "hours")
-    );
+    let other_unit =
+        matches!(words.last().copied(), Some("us" | "ns" | "mins" | "minutes" | "hours"));
     if suffix.is_some() || other_unit {
         words.pop();
     }

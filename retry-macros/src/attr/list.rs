@@ -39,18 +39,12 @@ impl Parse for Entry {
                 return Err(input.error("a name stands alone: separate entries with `,`"));
             }
             let source = name.to_token_stream();
-            return Ok(Self {
-                source,
-                matcher: Matcher::Name(name),
-            });
+            return Ok(Self { source, matcher: Matcher::Name(name) });
         }
         if let Some(keyword) = input.parse::<Option<Token![type]>>()? {
             let ty: Box<Type> = input.parse()?;
             let source = quote!(#keyword #ty);
-            return Ok(Self {
-                source,
-                matcher: Matcher::Type(ty),
-            });
+            return Ok(Self { source, matcher: Matcher::Type(ty) });
         }
         let pat = Pat::parse_multi_with_leading_vert(input)?;
         let keyword: Option<Token![if]> = input.parse()?;

@@ -79,11 +79,7 @@ impl Attr {
 
     /// Keeps only what the body and the callers need in order to compile.
     pub(crate) fn into_fallback(self) -> Self {
-        Self {
-            attempt: self.attempt,
-            library: self.library,
-            ..Self::default()
-        }
+        Self { attempt: self.attempt, library: self.library, ..Self::default() }
     }
 
     pub(crate) fn setting(&self, name: &str) -> Option<&Setting> {
@@ -97,22 +93,10 @@ impl Attr {
 
     /// The tokens of each key that runs with the call, and so may read its arguments.
     pub(crate) fn code(&self) -> impl Iterator<Item = &dyn ToTokens> {
-        let keys = [
-            &self.options,
-            &self.retry_if,
-            &self.retry_while,
-            &self.on_retry,
-            &self.map_aborted,
-        ];
-        let values = keys
-            .into_iter()
-            .flatten()
-            .map(|code| &code.value as &dyn ToTokens);
-        values.chain(
-            self.do_not_retry
-                .iter()
-                .map(|entry| &entry.source as &dyn ToTokens),
-        )
+        let keys =
+            [&self.options, &self.retry_if, &self.retry_while, &self.on_retry, &self.map_aborted];
+        let values = keys.into_iter().flatten().map(|code| &code.value as &dyn ToTokens);
+        values.chain(self.do_not_retry.iter().map(|entry| &entry.source as &dyn ToTokens))
     }
 
     pub(crate) fn key(&self, name: &str) -> Option<Span> {
@@ -123,10 +107,7 @@ impl Attr {
     fn parse_key(&mut self, input: ParseStream<'_>) -> Result<()> {
         let (key, span) = key(input)?;
         if self.key(&key).is_some() {
-            return Err(Error::new(
-                span,
-                format!("`{key}` is given twice: remove one"),
-            ));
+            return Err(Error::new(span, format!("`{key}` is given twice: remove one")));
         }
         match &*key {
             EXPANDS_LAST => self.expands_last = true,
@@ -136,10 +117,7 @@ impl Attr {
                 || input.is_empty()
                 || input.peek(Token![,]) =>
             {
-                return Err(Error::new(
-                    span,
-                    format!("`{key}` needs a value: write `{key} = …`"),
-                ));
+                return Err(Error::new(span, format!("`{key}` needs a value: write `{key} = …`")));
             }
             _ => self.parse_value(&key, span, input)?,
         }
@@ -194,10 +172,7 @@ impl Attr {
 /// Reads a key. It may have hyphens, so that a name from a config file gets a suggestion.
 fn key(input: ParseStream<'_>) -> Result<(String, Span)> {
     let first = input.call(Ident::parse_any).map_err(|error| {
-        Error::new(
-            error.span(),
-            "expected a key, as in `initial_interval_secs = 1`",
-        )
+        Error::new(error.span(), "expected a key, as in `initial_interval_secs = 1`")
     })?;
     let mut key = first.to_string();
     while input.peek(Token![-]) && input.peek2(Ident::peek_any) {
@@ -213,16 +188,11 @@ fn list<T>(
     item: fn(ParseStream<'_>) -> Result<T>,
 ) -> Result<Vec<T>> {
     if !input.peek(token::Bracket) {
-        return Err(input.error(format!(
-            "`{key}` takes a list in brackets: write `{key} = [...]`"
-        )));
+        return Err(input.error(format!("`{key}` takes a list in brackets: write `{key} = [...]`")));
     }
     let content;
     bracketed!(content in input);
-    Ok(content
-        .parse_terminated(item, Token![,])?
-        .into_iter()
-        .collect())
+    Ok(content.parse_terminated(item, Token![,])?.into_iter().collect())
 }
 
 fn skip_to_next_key(input: ParseStream<'_>) -> Result<()> {

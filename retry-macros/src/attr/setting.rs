@@ -22,13 +22,7 @@ impl Setting {
         while let Expr::Group(group) = value {
             value = *group.expr;
         }
-        let setting = Self {
-            key: key.to_owned(),
-            span,
-            field,
-            unit,
-            value,
-        };
+        let setting = Self { key: key.to_owned(), span, field, unit, value };
         match setting.advice() {
             Some(advice) => Err(Error::new_spanned(&setting.value, advice)),
             None => Ok(setting),
@@ -39,11 +33,7 @@ impl Setting {
         let (key, name) = (&self.key, self.field.name);
         let (literal, negative) = match &self.value {
             Expr::Lit(ExprLit { lit, .. }) => (Some(lit), false),
-            Expr::Unary(ExprUnary {
-                op: UnOp::Neg(_),
-                expr,
-                ..
-            }) => match &**expr {
+            Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => match &**expr {
                 Expr::Lit(ExprLit { lit, .. }) => (Some(lit), true),
                 _ => (None, false),
             },

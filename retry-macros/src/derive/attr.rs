@@ -16,14 +16,8 @@ pub(super) struct Attr {
     pub(super) library: Option<Path>,
 }
 
-const KEYS: [&str; 6] = [
-    "non_retryable",
-    "cancelled",
-    "transparent",
-    "rename",
-    "retry_after",
-    "crate",
-];
+const KEYS: [&str; 6] =
+    ["non_retryable", "cancelled", "transparent", "rename", "retry_after", "crate"];
 
 impl Attr {
     pub(super) fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -31,11 +25,7 @@ impl Attr {
         let mut seen: Vec<String> = Vec::new();
         for attribute in attributes.iter().filter(|it| it.path().is_ident("failure")) {
             attribute.parse_nested_meta(|meta| {
-                let key = meta
-                    .path
-                    .get_ident()
-                    .map(ToString::to_string)
-                    .unwrap_or_default();
+                let key = meta.path.get_ident().map(ToString::to_string).unwrap_or_default();
                 attr.parse_key(&key, &meta)?;
                 if let Some(earlier) = seen.iter().find(|earlier| conflict(earlier, &key)) {
                     let message = if *earlier == key {
@@ -75,10 +65,7 @@ impl Attr {
             }
             _ => {
                 let distance = |known: &&&str| strsim::damerau_levenshtein(key, known);
-                let nearest = KEYS
-                    .iter()
-                    .min_by_key(distance)
-                    .filter(|it| distance(it) <= 3);
+                let nearest = KEYS.iter().min_by_key(distance).filter(|it| distance(it) <= 3);
                 let advice = nearest.map_or_else(
                     || format!("the keys are {}", KEYS.join(", ")),
                     |nearest| format!("write `{nearest}`"),

@@ -22,12 +22,7 @@ impl<'a> Case<'a> {
     pub(super) fn all(input: &'a DeriveInput, outer: &Attr) -> Result<Vec<Self>> {
         let variants = match &input.data {
             Data::Struct(it) => {
-                return Ok(vec![Self::new(
-                    &input.ident,
-                    quote!(Self),
-                    &it.fields,
-                    outer,
-                )?]);
+                return Ok(vec![Self::new(&input.ident, quote!(Self), &it.fields, outer)?]);
             }
             Data::Enum(it) => &it.variants,
             Data::Union(it) => {
@@ -37,23 +32,15 @@ impl<'a> Case<'a> {
                 ));
             }
         };
-        let misplaced = (outer
-            .transparent
-            .or(outer.rename.as_ref().map(Spanned::span)))
-        .or(outer.retry_after.as_ref().map(Spanned::span));
+        let misplaced = (outer.transparent.or(outer.rename.as_ref().map(Spanned::span)))
+            .or(outer.retry_after.as_ref().map(Spanned::span));
         if let Some(span) = misplaced {
-            return Err(Error::new(
-                span,
-                "this describes one variant: move it there",
-            ));
+            return Err(Error::new(span, "this describes one variant: move it there"));
         }
         let cases = variants.iter().map(|variant| {
             let (attr, ident) = (Attr::parse(&variant.attrs)?, &variant.ident);
             if let Some(path) = &attr.library {
-                return Err(Error::new_spanned(
-                    path,
-                    "`crate` goes on the enum: move it there",
-                ));
+                return Err(Error::new_spanned(path, "`crate` goes on the enum: move it there"));
             }
             let mut case = Self::new(ident, quote!(Self::#ident), &variant.fields, &attr)?;
             case.non_retryable |= outer.non_retryable.is_some();
@@ -72,17 +59,12 @@ impl<'a> Case<'a> {
         let mut members = fields.members().zip(fields.iter().map(|field| &field.ty));
         let transparent = attr.transparent.map(|key| {
             let message = "`transparent` needs exactly one field, the failure that it forwards to";
-            members
-                .next()
-                .filter(|_| fields.len() == 1)
-                .ok_or(Error::new(key, message))
+            members.next().filter(|_| fields.len() == 1).ok_or(Error::new(key, message))
         });
         let transparent = transparent.transpose()?;
         let retry_after = attr.retry_after.as_ref().map(|wanted| {
             let message = format!("`{ident}` has no such field: name the one that holds the wait");
-            members
-                .find(|(member, _)| member == wanted)
-                .ok_or(Error::new_spanned(wanted, message))
+            members.find(|(member, _)| member == wanted).ok_or(Error::new_spanned(wanted, message))
         });
         Ok(Self {
             ident,

@@ -48,10 +48,7 @@ fn failure(input: &DeriveInput, cases: &[Case<'_>], library: &Path) -> TokenStre
             let (binding, value) = match &case.transparent {
                 Some((member, ty)) => {
                     let inner = quote_spanned!(ours(ty.span())=> __field.__as_failure());
-                    (
-                        quote!(#member: ref #field,),
-                        quote!(#library::Failure::#method(#inner)),
-                    )
+                    (quote!(#member: ref #field,), quote!(#library::Failure::#method(#inner)))
                 }
                 None => own(case),
             };
@@ -62,9 +59,7 @@ fn failure(input: &DeriveInput, cases: &[Case<'_>], library: &Path) -> TokenStre
     };
     let constant = |value: &dyn quote::ToTokens| (quote!(), quote!(#value));
     let failure_type = body(quote!(failure_type), &|case| constant(&case.name));
-    let is_non_retryable = body(quote!(is_non_retryable), &|case| {
-        constant(&case.non_retryable)
-    });
+    let is_non_retryable = body(quote!(is_non_retryable), &|case| constant(&case.non_retryable));
     let is_cancelled = body(quote!(is_cancelled), &|case| constant(&case.cancelled));
     let details = body(quote!(details), &|_| constant(&quote!(#private::None)));
     let retry_after = body(quote!(retry_after), &|case| match &case.retry_after {

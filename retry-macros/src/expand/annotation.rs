@@ -31,14 +31,9 @@ pub(crate) fn annotation(attr: &Attr, name: &str, home: Home) -> TokenStream {
         (attr.retry_while.is_some(), quote!(RETRY_WHILE)),
         (attr.on_retry.is_some(), quote!(ON_RETRY)),
         (attr.attempt.is_some(), quote!(ATTEMPT)),
-        (
-            home != Home::Function && attr.options.is_none(),
-            quote!(CHECKED_BY_STUB),
-        ),
+        (home != Home::Function && attr.options.is_none(), quote!(CHECKED_BY_STUB)),
     ];
-    let keys = keys
-        .into_iter()
-        .filter_map(|(given, key)| given.then_some(key));
+    let keys = keys.into_iter().filter_map(|(given, key)| given.then_some(key));
 
     let fault = local("__fault");
     let blame = attr.settings.iter().map(|setting| {
@@ -91,9 +86,7 @@ fn field(attr: &Attr, setting: &Setting) -> TokenStream {
 }
 
 fn entry(entry: &Entry, home: Home) -> TokenStream {
-    let source = (entry.source.to_string())
-        .replace(" :: ", "::")
-        .replace(" ..= ", "..=");
+    let source = (entry.source.to_string()).replace(" :: ", "::").replace(" ..= ", "..=");
     match &entry.matcher {
         Matcher::Name(name) => quote!(Name(#name)),
         Matcher::Pattern(pattern)

@@ -19,22 +19,12 @@ impl Plan<'_> {
         if arms.is_empty() {
             return (quote!(), quote!({ #name_checks }));
         }
-        if self
-            .function
-            .arguments
-            .iter()
-            .any(Argument::is_renamed_self)
-        {
+        if self.function.arguments.iter().any(Argument::is_renamed_self) {
             arms = rename_self(arms);
         }
 
         let (mut copies, mut bindings) = (TokenStream::new(), TokenStream::new());
-        for argument in self
-            .function
-            .arguments
-            .iter()
-            .filter(|it| it.is_used_in(&arms))
-        {
+        for argument in self.function.arguments.iter().filter(|it| it.is_used_in(&arms)) {
             let (source, pattern, holder) = (&argument.local, &argument.pattern, holder(argument));
             let value = match argument.passing {
                 Passing::Shared if argument.is_named => continue,
@@ -56,9 +46,7 @@ impl Plan<'_> {
         }
 
         let [question, body] = ["__question", "__body"].map(local);
-        let lent = self
-            .lent()
-            .map(|it| it.is_used_in(&arms).then(|| holder(it)));
+        let lent = self.lent().map(|it| it.is_used_in(&arms).then(|| holder(it)));
         let lent = lent.map(|holder| holder.map_or(quote!(_), ToTokens::into_token_stream));
         // A success must not pay for copies that only a failure needs.
         let shortcut = (!copies.is_empty() && self.attr.retry_while.is_none()).then(
@@ -84,37 +72,18 @@ impl Plan<'_> {
             |code: &Option<Code>, variant: TokenStream, helper: &str, values: TokenStream| {
                 if let Some(Code { value, .. }) = code {
                     let span = ours(value.span());
-                    let (helpers, helper) = (
-                        private_at(&attr.library, span),
-                        syn::Ident::new(helper, span),
-                    );
+                    let (helpers, helper) =
+                        (private_at(&attr.library, span), syn::Ident::new(helper, span));
                     let call = quote_spanned!(span=> #helpers::#helper(#values, #value));
                     arms.extend(quote!(#private::Question::#variant(#values) => #call,));
                 }
             };
-        answer(
-            &attr.retry_while,
-            quote!(Ok),
-            "retry_while",
-            quote!(#subject),
-        );
+        answer(&attr.retry_while, quote!(Ok), "retry_while", quote!(#subject));
         answer(&attr.retry_if, quote!(Filter), "retry_if", quote!(#subject));
-        answer(
-            &attr.on_retry,
-            quote!(Retrying),
-            "on_retry",
-            quote!(#subject),
-        );
-        answer(
-            &attr.map_aborted,
-            quote!(Aborted),
-            "map_aborted",
-            quote!(#subject, #slot),
-        );
+        answer(&attr.on_retry, quote!(Retrying), "on_retry", quote!(#subject));
+        answer(&attr.map_aborted, quote!(Aborted), "map_aborted", quote!(#subject, #slot));
 
-        let timeout = attr
-            .timeout()
-            .filter(|_| self.function.shape != Shape::Blocking);
+        let timeout = attr.timeout().filter(|_| self.function.shape != Shape::Blocking);
         let cause = (timeout.map(|it| it.span)).or(attr.options.as_ref().map(|it| it.key));
         let convert = match cause {
             _ if attr.map_aborted.is_some() => return arms,

@@ -35,11 +35,7 @@ impl Plan<'_> {
         let body = &self.function.body;
         let body = quote!(#[allow(unused_braces)] #body);
         let in_place = self.lent().any(|it| it.passing == Passing::InPlace);
-        let Bindings {
-            copies,
-            reborrows,
-            inside,
-        } = self.bindings(in_place);
+        let Bindings { copies, reborrows, inside } = self.bindings(in_place);
         let lent: Vec<_> = self.lent().map(holder).collect();
         let originals = self.lent().map(|argument| {
             let (original, cfgs) = (&argument.local, argument.cfgs());
@@ -56,20 +52,15 @@ impl Plan<'_> {
                 (#result, (#(#lent,)*))
             }
         } else {
-            let kind = if self.attr.timeout().is_some() {
-                quote!(InlineCut)
-            } else {
-                quote!(BoxedCut)
-            };
+            let kind =
+                if self.attr.timeout().is_some() { quote!(InlineCut) } else { quote!(BoxedCut) };
             let capture = (!in_place).then(|| quote!(move));
             // The `return` fixes the block's type, which `?` and coercions need.
             let limited = quote! {
                 #cut.around(#[inline(always)] async #capture { if false { return #returns.typed(); } #inside #body })
             };
             let future = if lent.is_empty() {
-                self.sole_future
-                    .as_ref()
-                    .map_or(limited, |future| quote!(#cut.around(#future)))
+                self.sole_future.as_ref().map_or(limited, |future| quote!(#cut.around(#future)))
             } else {
                 quote!(async move {
                     let (#result, ()) = { #reborrows #limited }.await;
@@ -78,14 +69,9 @@ impl Plan<'_> {
             };
             quote!(let #cut = #private::#kind::new(#attempt); #future)
         };
-        let mutable = self
-            .lent()
-            .map(|it| (it.passing != Passing::Mutable).then(|| quote!(mut)));
-        let lender = if lent.is_empty() {
-            quote!(())
-        } else {
-            quote!(#private::Some((#(#originals,)*)))
-        };
+        let mutable = self.lent().map(|it| (it.passing != Passing::Mutable).then(|| quote!(mut)));
+        let lender =
+            if lent.is_empty() { quote!(()) } else { quote!(#private::Some((#(#originals,)*))) };
         quote! {
             #returns.body(#lender, move |#attempt, (#(#mutable #lent,)*)| { #copies #started })
         }
@@ -95,12 +81,7 @@ impl Plan<'_> {
     fn bindings(&self, in_place: bool) -> Bindings {
         let mut bindings = Bindings::default();
         for (position, argument) in self.function.arguments.iter().enumerate() {
-            let Argument {
-                local,
-                pattern,
-                attrs,
-                ..
-            } = argument;
+            let Argument { local, pattern, attrs, .. } = argument;
             let (holder, cfgs) = (holder(argument), argument.cfgs());
             let (value, place) = match argument.passing {
                 Passing::Shared if local == "self" => continue,
@@ -111,9 +92,7 @@ impl Plan<'_> {
                 }
                 // A unique borrow needs only `Send` of it, where a shared one would need `Sync`.
                 Passing::InPlace => {
-                    bindings
-                        .inside
-                        .extend(quote!(#(#cfgs)* let _ = &mut #local;));
+                    bindings.inside.extend(quote!(#(#cfgs)* let _ = &mut #local;));
                     continue;
                 }
                 Passing::Shared => (quote!(#local), &mut bindings.copies),
@@ -125,17 +104,13 @@ impl Plan<'_> {
                 }
             };
             // The body need not use an argument that is there for the attribute.
-            let allow = argument
-                .is_read_by(self.attr)
-                .then(|| quote!(#[allow(unused_variables)]));
+            let allow = argument.is_read_by(self.attr).then(|| quote!(#[allow(unused_variables)]));
             if argument.is_named && !in_place {
                 place.extend(quote!(#(#attrs)* #allow let #pattern = #value;));
             } else {
                 let fresh = format_ident!("__fresh{position}", span = Span::mixed_site());
                 place.extend(quote!(#(#cfgs)* let #fresh = #value;));
-                bindings
-                    .inside
-                    .extend(quote!(#(#attrs)* #allow let #pattern = #fresh;));
+                bindings.inside.extend(quote!(#(#attrs)* #allow let #pattern = #fresh;));
             }
         }
         if let Some(name) = &self.attr.attempt {

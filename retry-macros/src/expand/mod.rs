@@ -66,10 +66,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn fallback(attr: &'a Attr, function: &'a Function<'a>) -> Self {
-        Self {
-            cloning: Cloning::Forged,
-            ..Self::new(attr, function)
-        }
+        Self { cloning: Cloning::Forged, ..Self::new(attr, function) }
     }
 
     fn private(&self) -> TokenStream {
@@ -108,12 +105,7 @@ impl<'a> Plan<'a> {
 
     /// A block that gives the call's future, or runs it if it is blocking.
     pub(crate) fn call(&self) -> TokenStream {
-        let Self {
-            annotation,
-            options,
-            returns: returns_value,
-            ..
-        } = self;
+        let Self { annotation, options, returns: returns_value, .. } = self;
         let [returns, slot, body, code] =
             ["__returns", "__options", "__body", "__answers"].map(local);
         let receiver = (self.function.arguments.iter())
@@ -163,10 +155,7 @@ pub(crate) fn function(plan: &Plan<'_>) -> TokenStream {
         }
     }
     if (function.arguments.iter()).any(|it| it.is_named && it.name.to_string().starts_with('_')) {
-        allowed.push(quote!(
-            clippy::no_effect_underscore_binding,
-            clippy::used_underscore_binding
-        ));
+        allowed.push(quote!(clippy::no_effect_underscore_binding, clippy::used_underscore_binding));
     }
     // An attempt changes its own copy of a local, not the original.
     if function.arguments.len() > sig.inputs.len() {

@@ -45,10 +45,7 @@ impl Plan<'_> {
                     Type::Path(it) => Some(&it.path),
                     _ => None,
                 };
-                (
-                    quote_spanned!(span=> |__candidate| { let _: &#ty = __candidate; true }),
-                    path,
-                )
+                (quote_spanned!(span=> |__candidate| { let _: &#ty = __candidate; true }), path)
             }
             Matcher::Pattern(pattern) => {
                 let (pat, constants) = (&pattern.pat, &pattern.constants);
@@ -58,9 +55,7 @@ impl Plan<'_> {
                     return Some(quote_spanned!(span=> match __error { #arms }));
                 }
                 // A constant does not match through a reference, and a binding must not move.
-                let star = pattern
-                    .starts_with_constant()
-                    .then(|| quote_spanned!(span=> *));
+                let star = pattern.starts_with_constant().then(|| quote_spanned!(span=> *));
                 let test = quote_spanned! {span=>
                     |__candidate| { #(let _ = &#constants;)* match #star __candidate { #arms } }
                 };

@@ -47,10 +47,7 @@ impl Passing {
 
     /// Whether the running attempt holds the argument, which no one else may then use.
     pub(crate) fn is_lent(self) -> bool {
-        !matches!(
-            self,
-            Self::Shared | Self::Cloned | Self::Ignored | Self::Outside
-        )
+        !matches!(self, Self::Shared | Self::Cloned | Self::Ignored | Self::Outside)
     }
 }
 
@@ -97,14 +94,8 @@ impl Argument {
                 (argument.passing, argument.local) = (Passing::Outside, argument.name.clone());
             }
         }
-        for local in locals
-            .into_iter()
-            .rev()
-            .filter(|local| mentions(block, &local.ident))
-        {
-            if !arguments
-                .iter()
-                .any(|it| it.name == local.ident && it.passing != Passing::Outside)
+        for local in locals.into_iter().rev().filter(|local| mentions(block, &local.ident)) {
+            if !arguments.iter().any(|it| it.name == local.ident && it.passing != Passing::Outside)
             {
                 let mut argument = Self::typed(&parse_quote!(#local: _), arguments.len());
                 argument.keep_in_place_if_named(attr);
@@ -186,10 +177,7 @@ impl Argument {
 
     /// Its `#[cfg]` attributes, which every use of it needs too.
     pub(crate) fn cfgs(&self) -> Vec<&Attribute> {
-        self.attrs
-            .iter()
-            .filter(|it| it.path().is_ident("cfg"))
-            .collect()
+        self.attrs.iter().filter(|it| it.path().is_ident("cfg")).collect()
     }
 
     /// `sig` with each argument under its plain [`name`](Self::name).

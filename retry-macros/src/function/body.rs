@@ -26,19 +26,13 @@ pub(crate) struct Surround {
 impl Surround {
     /// The plain names that are bound before the block. Those statements run once for the call.
     pub(super) fn locals(&self) -> Vec<PatIdent> {
-        let statements = syn::Block::parse_within
-            .parse2(self.around(&quote!(())))
-            .unwrap_or_default();
-        let patterns = statements
-            .into_iter()
-            .filter_map(|statement| match statement {
-                Stmt::Local(Local {
-                    pat: Pat::Type(typed),
-                    ..
-                }) => Some(*typed.pat),
-                Stmt::Local(local) => Some(local.pat),
-                _ => None,
-            });
+        let statements =
+            syn::Block::parse_within.parse2(self.around(&quote!(()))).unwrap_or_default();
+        let patterns = statements.into_iter().filter_map(|statement| match statement {
+            Stmt::Local(Local { pat: Pat::Type(typed), .. }) => Some(*typed.pat),
+            Stmt::Local(local) => Some(local.pat),
+            _ => None,
+        });
         let names = patterns.filter_map(|pattern| match pattern {
             Pat::Ident(name) => Some(name),
             _ => None,
@@ -49,11 +43,7 @@ impl Surround {
     /// The function's statements, with `future` in place of the async block.
     pub(crate) fn around(&self, future: &TokenStream) -> TokenStream {
         let before = &self.before;
-        if self.pinned {
-            quote!(#before(#future))
-        } else {
-            quote!(#before #future)
-        }
+        if self.pinned { quote!(#before(#future)) } else { quote!(#before #future) }
     }
 }
 
@@ -122,9 +112,5 @@ pub(super) fn stop_moving(body: &Group, names: &[&Ident]) -> Group {
 }
 
 fn is_generated_move(token: &TokenTree) -> bool {
-    is_ident(Some(token), "move")
-        && token
-            .span()
-            .source_text()
-            .is_some_and(|text| text != "move")
+    is_ident(Some(token), "move") && token.span().source_text().is_some_and(|text| text != "move")
 }

@@ -34,9 +34,7 @@ fn lifetimes(tokens: impl ToTokens) -> Vec<String> {
 /// The `&mut` argument that `output` borrows from, if any.
 pub(crate) fn mutable_lender(sig: &Signature, output: &Type) -> Option<String> {
     let borrowed = lifetimes(output);
-    let self_lends = sig
-        .receiver()
-        .is_some_and(|it| !matches!(it.kind, ReceiverKind::Value));
+    let self_lends = sig.receiver().is_some_and(|it| !matches!(it.kind, ReceiverKind::Value));
     sig.inputs.iter().find_map(|input| {
         let (name, lifetime, takes_elided) = match input {
             FnArg::Receiver(it) => match &it.kind {
@@ -46,11 +44,9 @@ pub(crate) fn mutable_lender(sig: &Signature, output: &Type) -> Option<String> {
                 _ => return None,
             },
             FnArg::Typed(it) => match ungroup(&it.ty) {
-                Type::Reference(ty) if ty.mutability.is_some() => (
-                    it.pat.to_token_stream().to_string(),
-                    &ty.lifetime,
-                    !self_lends,
-                ),
+                Type::Reference(ty) if ty.mutability.is_some() => {
+                    (it.pat.to_token_stream().to_string(), &ty.lifetime, !self_lends)
+                }
                 _ => return None,
             },
         };

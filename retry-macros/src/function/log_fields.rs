@@ -24,11 +24,7 @@ pub(super) fn spell_out(arguments: &[TokenTree], macro_name: &str) -> Vec<TokenT
         let path = argument.get(start..end).unwrap_or_default();
         let mut key = Vec::new();
         if in_fields && path_length(path) == Some(path.len()) {
-            key.extend(
-                path.iter()
-                    .cloned()
-                    .chain([Punct::new('=', Spacing::Alone).into()]),
-            );
+            key.extend(path.iter().cloned().chain([Punct::new('=', Spacing::Alone).into()]));
         }
         key.into_iter().chain(argument.iter().cloned())
     });

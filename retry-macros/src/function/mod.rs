@@ -35,29 +35,20 @@ impl Parse for FunctionItem {
             None
         } else {
             let (inner, body) = body::parse(input)?;
-            attrs.extend(inner.into_iter().map(|attribute| Attribute {
-                style: AttrStyle::Outer,
-                ..attribute
-            }));
+            attrs.extend(
+                inner
+                    .into_iter()
+                    .map(|attribute| Attribute { style: AttrStyle::Outer, ..attribute }),
+            );
             Some(body)
         };
-        Ok(Self {
-            attrs,
-            vis,
-            sig,
-            body,
-        })
+        Ok(Self { attrs, vis, sig, body })
     }
 }
 
 impl ToTokens for FunctionItem {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self {
-            attrs,
-            vis,
-            sig,
-            body,
-        } = self;
+        let Self { attrs, vis, sig, body } = self;
         let body = body.as_ref().map_or(quote!(;), Group::to_token_stream);
         tokens.extend(quote!(#(#attrs)* #vis #sig #body));
     }
@@ -131,14 +122,7 @@ impl<'a> Function<'a> {
                 body = body::edit_rebinding(&body, &argument.local, allow);
             }
         }
-        Ok(Self {
-            item,
-            shape,
-            output,
-            arguments,
-            body,
-            surround,
-        })
+        Ok(Self { item, shape, output, arguments, body, surround })
     }
 
     pub(crate) fn has_argument(&self, name: &syn::Ident) -> bool {

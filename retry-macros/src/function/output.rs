@@ -106,14 +106,12 @@ pub(super) fn require_result(sig: &Signature, output: Option<&Type>) -> Result<T
     const RULE: &str = "a function with `#[method_retry]` must return a `Result`, \
                         whose `Err` says that an attempt failed";
     match output {
-        None => Err(Error::new(
-            sig.ident.span(),
-            format!("{RULE}: add `-> Result<(), YourError>`"),
-        )),
-        Some(ty) if never_result(ty) => Err(Error::new_spanned(
-            ty,
-            format!("{RULE}: write `Result<…, YourError>`"),
-        )),
+        None => {
+            Err(Error::new(sig.ident.span(), format!("{RULE}: add `-> Result<(), YourError>`")))
+        }
+        Some(ty) if never_result(ty) => {
+            Err(Error::new_spanned(ty, format!("{RULE}: write `Result<…, YourError>`")))
+        }
         Some(ty) => Ok(ty.clone()),
     }
 }

@@ -78,14 +78,10 @@ fn format_string<'a>(
         _ => 0,
     };
     let arguments = arguments.split_mut(|token| is_punct(Some(token), ','));
-    arguments
-        .skip(plain_values)
-        .find_map(|argument| match argument {
-            [only @ TokenTree::Literal(_)] if only.to_string().starts_with(['"', 'r']) => {
-                Some(only)
-            }
-            _ => None,
-        })
+    arguments.skip(plain_values).find_map(|argument| match argument {
+        [only @ TokenTree::Literal(_)] if only.to_string().starts_with(['"', 'r']) => Some(only),
+        _ => None,
+    })
 }
 
 /// Renames `{self}` and `{self:?}`, but not an escaped `{{self}}`.

@@ -14,21 +14,14 @@ use crate::tokens::{find_ident, is_punct, rewrite};
 impl Trait<'_> {
     /// A `Method` constant for each method.
     pub(super) fn constants(&self) -> TokenStream {
-        let Self {
-            item,
-            stub,
-            library,
-            ..
-        } = self;
+        let Self { item, stub, library, .. } = self;
         let (private, vis) = (private(library), &item.vis);
         let constants = self.methods.iter().map(|method| {
             let Method { index, cfgs, .. } = method;
             let name = format!("{}::{}", item.ident.unraw(), method.sig.ident.unraw());
             let doc = format!("The method [`{name}`], with its annotation.");
             let output = self.output(method, false);
-            let home = Home::Stub {
-                names_error: output.is_some(),
-            };
+            let home = Home::Stub { names_error: output.is_some() };
             let (constant, annotation) = (method.constant(), annotation(&method.attr, &name, home));
             let annotated = method.role == Role::Annotated;
             let abilities = output.map_or(quote!(#private::Abilities::ALL), |output| {
@@ -86,20 +79,14 @@ impl Trait<'_> {
         if is_result && self.nameable(method, &output, knows_inner).is_none() {
             replace_ok_type(&mut output);
         }
-        let (private, output) = (
-            private(self.library),
-            self.nameable(method, &output, knows_inner)?,
-        );
+        let (private, output) =
+            (private(self.library), self.nameable(method, &output, knows_inner)?);
         Some(quote!(<#private::Probe<#output>>::NEW))
     }
 
     /// The types of the method's owned arguments, where they can be named outside it.
     fn owned_types(&self, method: &Method) -> Vec<TokenStream> {
-        let arguments = method
-            .sig
-            .inputs
-            .iter()
-            .zip(Argument::all(&method.sig, &method.attr));
+        let arguments = method.sig.inputs.iter().zip(Argument::all(&method.sig, &method.attr));
         let owned =
             arguments.filter(|(_, it)| it.passing == Passing::Cloned && it.cfgs().is_empty());
         let types = owned.filter_map(|(input, _)| match input {
@@ -113,12 +100,10 @@ impl Trait<'_> {
     fn nameable(&self, method: &Method, ty: &Type, knows_inner: bool) -> Option<TokenStream> {
         let knows_inner = knows_inner && self.item.generics.params.is_empty();
         let is_local = |ident: &Ident| {
-            let is_parameter = [&self.item.generics, &method.sig.generics]
-                .iter()
-                .any(|generics| {
-                    generics.type_params().any(|it| it.ident == *ident)
-                        || generics.const_params().any(|it| it.ident == *ident)
-                });
+            let is_parameter = [&self.item.generics, &method.sig.generics].iter().any(|generics| {
+                generics.type_params().any(|it| it.ident == *ident)
+                    || generics.const_params().any(|it| it.ident == *ident)
+            });
             is_parameter || ident == "impl" || ident == "for" || (ident == "Self" && !knows_inner)
         };
         find_ident(ty, &is_local).is_none().then(|| {
@@ -142,10 +127,7 @@ fn replace_ok_type(result: &mut Type) {
     if let Type::Path(path) = result
         && let Some(PathArguments::AngleBracketed(generics)) =
             path.path.segments.last_mut().map(|it| &mut it.arguments)
-        && let Some(ok) = generics
-            .args
-            .iter_mut()
-            .find(|it| matches!(it, GenericArgument::Type(_)))
+        && let Some(ok) = generics.args.iter_mut().find(|it| matches!(it, GenericArgument::Type(_)))
     {
         *ok = parse_quote!(());
     }

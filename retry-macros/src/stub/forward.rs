@@ -25,16 +25,10 @@ impl Trait<'_> {
             GenericParam::Const(it) => Some(&it.ident),
             GenericParam::Lifetime(_) => None,
         });
-        let arguments = Argument::all(sig, &method.attr)
-            .into_iter()
-            .map(|argument| {
-                let (name, cfgs) = (&argument.name, argument.cfgs());
-                if name == "self" {
-                    receiver.clone()
-                } else {
-                    quote!(#(#cfgs)* #name)
-                }
-            });
+        let arguments = Argument::all(sig, &method.attr).into_iter().map(|argument| {
+            let (name, cfgs) = (&argument.name, argument.cfgs());
+            if name == "self" { receiver.clone() } else { quote!(#(#cfgs)* #name) }
+        });
         let name = &sig.ident;
         quote!(#inner::#name::<#(#generics),*>(#(#arguments),*))
     }
@@ -46,10 +40,8 @@ impl Trait<'_> {
             Role::Defaulted => return None,
             Role::Refused => quote!(::core::unreachable!()),
             _ => {
-                let (call, wait) = (
-                    self.forward(method, receiver),
-                    sig.asyncness.map(|_| quote!(.await)),
-                );
+                let (call, wait) =
+                    (self.forward(method, receiver), sig.asyncness.map(|_| quote!(.await)));
                 quote!(#call #wait)
             }
         };
@@ -67,9 +59,7 @@ impl Trait<'_> {
         let (name, supertraits) = (&item.ident, &item.supertraits);
         let (_, arguments, _) = item.generics.split_for_impl();
         let mut generics = item.generics.clone();
-        generics
-            .params
-            .push(parse_quote!(__Inner: #name #arguments #(+ #bounds)*));
+        generics.params.push(parse_quote!(__Inner: #name #arguments #(+ #bounds)*));
         (generics.make_where_clause().predicates).push(parse_quote!(#wrapper: #supertraits));
         let (generics, _, where_clause) = generics.split_for_impl();
         let associated = item.items.iter().filter_map(|member| {
@@ -81,10 +71,7 @@ impl Trait<'_> {
                 TraitItem::Type(it) => {
                     let (name, (generics, arguments, bounds)) =
                         (&it.ident, it.generics.split_for_impl());
-                    (
-                        &it.attrs,
-                        quote!(type #name #generics = #inner::#name #arguments #bounds;),
-                    )
+                    (&it.attrs, quote!(type #name #generics = #inner::#name #arguments #bounds;))
                 }
                 _ => return None,
             };
@@ -130,11 +117,7 @@ impl Trait<'_> {
             bounds.push(quote!(::core::marker::Sync));
         }
         let methods = self.methods.iter().filter_map(|method| {
-            let receiver = method
-                .sig
-                .receiver()
-                .map(|it| it.self_token)
-                .into_token_stream();
+            let receiver = method.sig.receiver().map(|it| it.self_token).into_token_stream();
             self.forwarded(method, &quote!(&**#receiver))
         });
         let private = private(self.library);

@@ -65,9 +65,9 @@ impl Method {
             }
             (None, None) if method.may_repeat() => Ok(Role::Optional),
             (None, None) => Ok(Role::Forwarded),
-            (None, Some(first)) => method
-                .annotate(first, annotations.get(1))
-                .map(|()| Role::Annotated),
+            (None, Some(first)) => {
+                method.annotate(first, annotations.get(1)).map(|()| Role::Annotated)
+            }
         };
         method.role = role.unwrap_or_else(|error| {
             errors.push(error);
@@ -105,10 +105,7 @@ impl Method {
                 attr.key("no_clone"),
                 "the stub passes each attempt its own copy, so `no_clone` cannot apply: take a reference instead",
             ),
-            (
-                attr.key("crate"),
-                "`crate` goes on the trait: move it there",
-            ),
+            (attr.key("crate"), "`crate` goes on the trait: move it there"),
             (
                 blocking_timeout.map(|it| it.span),
                 "a blocking attempt cannot be cut: make the method `async`, or write `total_timeout` or `expiration`",
@@ -118,21 +115,14 @@ impl Method {
             return Err(Error::new(*span, message));
         }
         let item = self.item(&TokenStream::new());
-        check::function(
-            &attr,
-            &Function::new(&item, &attr)?,
-            annotation.meta.path().span(),
-        )?;
+        check::function(&attr, &Function::new(&item, &attr)?, annotation.meta.path().span())?;
         self.attr = attr;
         Ok(())
     }
 
     /// Whether options could make the method repeat, as far as its signature shows.
     fn may_repeat(&self) -> bool {
-        let Some(output) = Shape::of(&self.sig)
-            .1
-            .filter(|output| !never_result(output))
-        else {
+        let Some(output) = Shape::of(&self.sig).1.filter(|output| !never_result(output)) else {
             return false;
         };
         let is_opaque = find_ident(output, &|ident| ident == "impl").is_some();
@@ -172,10 +162,7 @@ impl Method {
 fn obstacle(sig: &Signature) -> Option<Error> {
     let advice = "give the method a default body and no annotation, or move it to another trait";
     if let Safety::Unsafe(keyword) = sig.safety {
-        return Some(Error::new(
-            keyword.span,
-            format!("a stub makes no `unsafe` calls: {advice}"),
-        ));
+        return Some(Error::new(keyword.span, format!("a stub makes no `unsafe` calls: {advice}")));
     }
     let mut own_type = None;
     let mut search = |tokens: &dyn ToTokens| {

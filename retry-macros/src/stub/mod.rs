@@ -24,21 +24,12 @@ struct Trait<'a> {
 }
 
 pub(crate) fn expand(attr: &Attr, mistake: Option<Error>, mut item: ItemTrait) -> TokenStream {
-    let mut errors: Vec<_> = mistake
-        .or_else(|| check(attr, &item).err())
-        .into_iter()
-        .collect();
+    let mut errors: Vec<_> = mistake.or_else(|| check(attr, &item).err()).into_iter().collect();
     let mut methods = Vec::new();
     for member in &mut item.items {
         if let TraitItem::Fn(function) = member {
             let ours: Vec<_> = function.attrs.extract_if(.., |it| is_ours(it)).collect();
-            methods.push(Method::new(
-                function,
-                &ours,
-                methods.len(),
-                &attr.library,
-                &mut errors,
-            ));
+            methods.push(Method::new(function, &ours, methods.len(), &attr.library, &mut errors));
         }
     }
     let annotated = Trait {
@@ -56,11 +47,7 @@ pub(crate) fn expand(attr: &Attr, mistake: Option<Error>, mut item: ItemTrait) -
 }
 
 fn check(attr: &Attr, item: &ItemTrait) -> Result<()> {
-    if let Some((key, span)) = attr
-        .keys
-        .iter()
-        .find(|(key, _)| key != "crate" && key != "no_arc")
-    {
+    if let Some((key, span)) = attr.keys.iter().find(|(key, _)| key != "crate" && key != "no_arc") {
         let message = format!(
             "`{key}` goes on a method: on a trait, `#[method_retry]` takes only `crate` and `no_arc`"
         );
@@ -78,12 +65,7 @@ fn check(attr: &Attr, item: &ItemTrait) -> Result<()> {
 impl Trait<'_> {
     /// The stub type and its constructors.
     fn definition(&self) -> TokenStream {
-        let Self {
-            item,
-            stub,
-            library,
-            ..
-        } = self;
+        let Self { item, stub, library, .. } = self;
         let (private, vis, name) = (private(library), &item.vis, &item.ident);
         let doc = format!(
             "Implements [`{name}`] around another implementation, and retries each method as its \
@@ -91,11 +73,7 @@ impl Trait<'_> {
         );
         let sites = self.sites();
         // With a generic trait, the implementation alone does not say which instance is meant.
-        let bound = item
-            .generics
-            .params
-            .is_empty()
-            .then(|| quote!(where __Inner: #name));
+        let bound = item.generics.params.is_empty().then(|| quote!(where __Inner: #name));
         quote! {
             #[doc = #doc]
             #[derive(::core::clone::Clone, ::core::fmt::Debug)]

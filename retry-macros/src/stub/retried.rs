@@ -14,10 +14,8 @@ impl Trait<'_> {
     pub(super) fn retried(&self) -> TokenStream {
         let mut bounds = Vec::new();
         for method in &self.methods {
-            let (kind, send) = (
-                method.sig.receiver().map(|it| &it.kind),
-                Self::promises_send(method),
-            );
+            let (kind, send) =
+                (method.sig.receiver().map(|it| &it.kind), Self::promises_send(method));
             match kind {
                 Some(ReceiverKind::Reference(_, _, None)) if send => {
                     bounds.push(quote!(::core::marker::Sync));
@@ -83,10 +81,7 @@ impl Trait<'_> {
 
         plan.cloning = Cloning::Probed;
         plan.returns = quote!(#probe.__returns());
-        let owned = function
-            .arguments
-            .iter()
-            .filter(|it| it.passing == Passing::Cloned);
+        let owned = function.arguments.iter().filter(|it| it.passing == Passing::Cloned);
         let probes = owned.map(|argument| {
             let (name, cfgs, cloner) = (&argument.name, argument.cfgs(), cloner(argument));
             quote! {

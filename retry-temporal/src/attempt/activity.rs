@@ -57,12 +57,7 @@ pub fn activity_error(ctx: &ActivityContext, failure: &(impl Failure + ?Sized)) 
 
 fn fail(ctx: &ActivityContext, report: Report, annotation: Option<&RetryPolicy>) -> ActivityError {
     let info = ctx.info();
-    match Verdict::new(
-        &report,
-        info.attempt,
-        info.retry_policy.as_ref(),
-        annotation,
-    ) {
+    match Verdict::new(&report, info.attempt, info.retry_policy.as_ref(), annotation) {
         // The server rejects a cancellation that it did not ask for, and retries after the timeout.
         Verdict::Cancelled if ctx.is_cancelled() => ActivityError::cancelled(),
         verdict => report.into_failure(verdict).into(),

@@ -62,11 +62,8 @@ impl Report {
             details: failed.details,
         };
         let error: Box<dyn Any> = Box::new(failed.error);
-        let own = (error.downcast::<Own>().map(|own| *own)).or_else(|other| {
-            other
-                .downcast::<ApplicationFailure>()
-                .map(|it| Own::from(*it))
-        });
+        let own = (error.downcast::<Own>().map(|own| *own))
+            .or_else(|other| other.downcast::<ApplicationFailure>().map(|it| Own::from(*it)));
         (report, own.ok())
     }
 
@@ -114,10 +111,7 @@ pub(super) fn stopped(error: impl Into<Cause>) -> ApplicationFailure {
     let cause = error.into();
     let application = cause.downcast_ref::<ApplicationFailure>();
     let failure_type = application.and_then(|it| it.type_name().map(str::to_owned));
-    let text = Text {
-        message: cause.to_string(),
-        cause: Some(cause),
-    };
+    let text = Text { message: cause.to_string(), cause: Some(cause) };
     let failure = ApplicationFailure::builder(text).maybe_type_name(failure_type);
     failure.non_retryable(true).build()
 }

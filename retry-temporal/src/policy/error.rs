@@ -21,11 +21,7 @@ enum Kind {
         "Temporal cannot honour `{field}`{}: {reason}",
         .layer.map(|layer| format!(" ({layer})")).unwrap_or_default()
     )]
-    Unsupported {
-        field: &'static str,
-        layer: Option<PolicyLayer>,
-        reason: Cow<'static, str>,
-    },
+    Unsupported { field: &'static str, layer: Option<PolicyLayer>, reason: Cow<'static, str> },
 }
 
 impl PolicyError {
@@ -34,11 +30,7 @@ impl PolicyError {
         field: &'static str,
         reason: impl Into<Cow<'static, str>>,
     ) -> Self {
-        Self(Kind::Unsupported {
-            field,
-            layer: policy.set_by(field),
-            reason: reason.into(),
-        })
+        Self(Kind::Unsupported { field, layer: policy.set_by(field), reason: reason.into() })
     }
 
     /// The name of the field or attribute key at fault.

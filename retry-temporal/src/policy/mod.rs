@@ -33,10 +33,7 @@ pub fn activity_options(
     let server = ServerPolicy::new(&policy);
     let timeouts = match (server.attempt_timeout, server.total_timeout) {
         (Some(start_to_close), Some(schedule_to_close)) => {
-            ActivityCloseTimeouts::ScheduleAndStartToClose {
-                schedule_to_close,
-                start_to_close,
-            }
+            ActivityCloseTimeouts::ScheduleAndStartToClose { schedule_to_close, start_to_close }
         }
         (Some(attempt), None) => ActivityCloseTimeouts::StartToClose(attempt),
         (None, Some(total)) => ActivityCloseTimeouts::ScheduleToClose(total),

@@ -55,10 +55,7 @@ pub(crate) fn check_annotation(policy: &RetryPolicy) -> Result<(), PolicyError> 
     for field in FIELDS {
         refuse!(
             policy,
-            !matches!(
-                policy.set_by(field),
-                Some(PolicyLayer::Default | PolicyLayer::Annotation)
-            ),
+            !matches!(policy.set_by(field), Some(PolicyLayer::Default | PolicyLayer::Annotation)),
             field,
             "the options of a stub or of `options = …` do not reach the server: \
              leave them empty, and pass them as the overrides in the workflow"

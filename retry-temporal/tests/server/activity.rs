@@ -65,14 +65,8 @@ fn assert_over_quota((error, attempts): &(ActivityExecutionError, u32)) {
     assert_eq!((failure.type_name(), *attempts), (Some("Quota"), 2));
     assert!(!failure.is_non_retryable());
     assert_eq!(failure.next_retry_delay(), Some(secs(2)));
-    assert_eq!(
-        failure.details::<String>().unwrap().unwrap(),
-        "resets at noon"
-    );
-    assert_eq!(
-        messages(error),
-        ["Quota: none left", "Http: 429", "too many requests"]
-    );
+    assert_eq!(failure.details::<String>().unwrap().unwrap(), "resets at noon");
+    assert_eq!(messages(error), ["Quota: none left", "Http: 429", "too many requests"]);
 }
 
 #[tokio::test]
@@ -91,20 +85,16 @@ async fn so_it_does_without_an_annotation() {
 
 #[tokio::test]
 async fn a_variant_is_left_to_the_server_and_a_guard_sets_the_flag() {
-    for (error, name, flag) in [
-        (PaymentError::Declined, "Declined", false),
-        (PaymentError::Status(404), "Status", true),
-    ] {
+    for (error, name, flag) in
+        [(PaymentError::Declined, "Declined", false), (PaymentError::Status(404), "Status", true)]
+    {
         let (error, attempts) = failure_of(move |ctx| {
             let reply = Some(Err(error.clone()));
             async move { run_activity(&ctx, pay(&|_| reply.clone())).await }
         })
         .await;
         let failure = application(&error);
-        assert_eq!(
-            (failure.type_name(), failure.is_non_retryable()),
-            (Some(name), flag)
-        );
+        assert_eq!((failure.type_name(), failure.is_non_retryable()), (Some(name), flag));
         assert_eq!(attempts, 1);
     }
 }
@@ -131,10 +121,7 @@ async fn failures_and_patterns_are_found_inside_anyhow() {
         Err(io::Error::new(io::ErrorKind::NotFound, "no ledger")).context("reading")
     }
     let (error, attempts) = failure_of(async |ctx| run_activity(&ctx, read()).await).await;
-    assert_eq!(
-        (application(&error).type_name(), attempts),
-        (Some("NotFound"), 1)
-    );
+    assert_eq!((application(&error).type_name(), attempts), (Some("NotFound"), 1));
     assert_eq!(messages(&error), ["reading", "no ledger"]);
 }
 
@@ -151,22 +138,15 @@ async fn a_listed_name_matches_beneath_the_outermost_failure_but_not_beneath_a_r
         } else {
             io::Error::other(PaymentError::Frozen)
         };
-        Err(ApplicationFailure::new("Outer", "failed")
-            .with_cause(cause)
-            .into())
+        Err(ApplicationFailure::new("Outer", "failed").with_cause(cause).into())
     }
     for (wrapped, expected) in [(false, 1), (true, 2)] {
-        let list = RetryOptions::builder()
-            .maximum_attempts(2)
-            .do_not_retry(["Frozen"]);
+        let list = RetryOptions::builder().maximum_attempts(2).do_not_retry(["Frozen"]);
         let quick = list.initial_interval(Duration::ZERO).build();
         let in_process = fail(wrapped).with_options(&quick).await.unwrap_err();
         let body = move |ctx| async move { run_activity(&ctx, fail(wrapped)).await };
         let (error, attempts) = failure_of(body).await;
-        assert_eq!(
-            (application(&error).type_name(), attempts),
-            (Some("Outer"), expected)
-        );
+        assert_eq!((application(&error).type_name(), attempts), (Some("Outer"), expected));
         assert_eq!(in_process.attempts(), expected);
     }
 }
@@ -193,10 +173,7 @@ async fn the_errors_of_the_sdk_keep_their_meaning() {
     for (flag, retry, expected) in [(false, true, 2), (true, true, 1), (false, false, 1)] {
         let body = move |ctx| async move { run_activity(&ctx, fail(flag, retry)).await };
         let (error, attempts) = failure_of(body).await;
-        assert_eq!(
-            (application(&error).type_name(), attempts),
-            (Some("Native"), expected)
-        );
+        assert_eq!((application(&error).type_name(), attempts), (Some("Native"), expected));
         assert_eq!(messages(&error)[0], "native");
     }
 }
@@ -206,10 +183,7 @@ async fn a_panic_is_not_retried() {
     let body =
         async |ctx| run_activity(&ctx, pay(&|it: Attempt| panic!("in {}", it.number()))).await;
     let (error, attempts) = failure_of(body).await;
-    assert_eq!(
-        (application(&error).type_name(), attempts),
-        (Some("Panic"), 1)
-    );
+    assert_eq!((application(&error).type_name(), attempts), (Some("Panic"), 1));
     assert_eq!(messages(&error), ["Panic: in 1"]);
 }
 
@@ -235,10 +209,7 @@ async fn a_requested_cancellation_stays_a_cancellation() {
     let body = async |ctx| run_activity(&ctx, until_cancelled(&ctx)).await;
     let result = Server::run(async |server| server.activity(options, body).await).await;
     let error = result.unwrap_err();
-    assert!(
-        matches!(error, ActivityExecutionError::Cancelled(_)),
-        "{error:?}"
-    );
+    assert!(matches!(error, ActivityExecutionError::Cancelled(_)), "{error:?}");
     assert_eq!(activity_stop_reason(&error), Some(StopReason::Cancelled));
 }
 
@@ -246,10 +217,7 @@ async fn a_requested_cancellation_stays_a_cancellation() {
 async fn an_unrequested_cancellation_is_a_final_failure_caused_by_one() {
     let body = async |ctx| run_activity(&ctx, pay(&|_| Some(Err(PaymentError::CalledOff)))).await;
     let (error, attempts) = failure_of(body).await;
-    assert_eq!(
-        (application(&error).type_name(), attempts),
-        (Some("CalledOff"), 1)
-    );
+    assert_eq!((application(&error).type_name(), attempts), (Some("CalledOff"), 1));
     assert!(application(&error).as_cancelled().is_some());
 }
 
@@ -257,19 +225,13 @@ async fn an_unrequested_cancellation_is_a_final_failure_caused_by_one() {
 async fn too_long_a_hint_is_reported_with_the_failure() {
     let body = async |ctx| run_activity(&ctx, pay(&|_| Some(Err(throttled(500))))).await;
     let (error, attempts) = failure_of(body).await;
-    assert_eq!(
-        (application(&error).next_retry_delay(), attempts),
-        (Some(secs(500)), 1)
-    );
+    assert_eq!((application(&error).next_retry_delay(), attempts), (Some(secs(500)), 1));
 }
 
 #[tokio::test]
 async fn the_body_knows_its_timeout_and_is_dropped_at_it() {
     let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
-    let overrides = RetryOptions::builder()
-        .maximum_attempts(1)
-        .attempt_timeout(secs(5))
-        .build();
+    let overrides = RetryOptions::builder().maximum_attempts(1).attempt_timeout(secs(5)).build();
     let options = move || activity_options(pay(&unreached), &overrides);
     let body = move |ctx| {
         let sender = sender.clone();
@@ -307,15 +269,9 @@ async fn the_worker_refuses_a_policy_that_it_would_ignore() {
     let with_options = move |ctx| async move { run_activity(&ctx, configured(nine())).await };
     for (field, (error, attempts)) in [
         ("maximum_attempts", failure_of(with_options).await),
-        (
-            "retry_while",
-            failure_of(async |ctx| run_activity(&ctx, poll()).await).await,
-        ),
+        ("retry_while", failure_of(async |ctx| run_activity(&ctx, poll()).await).await),
     ] {
-        assert_eq!(
-            activity_stop_reason(&error),
-            Some(StopReason::InvalidOptions)
-        );
+        assert_eq!(activity_stop_reason(&error), Some(StopReason::InvalidOptions));
         assert!(messages(&error)[0].contains(field), "{error:?}");
         assert_eq!(attempts, 1);
     }

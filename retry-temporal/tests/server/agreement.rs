@@ -63,12 +63,7 @@ fn row(
         waits: waits.iter().copied().map(secs).collect(),
         result: result.map_err(Some),
     };
-    Row {
-        name,
-        overrides: overrides.build(),
-        replies: replies.into(),
-        expected,
-    }
+    Row { name, overrides: overrides.build(), replies: replies.into(), expected }
 }
 
 /// The annotation has a 1 s interval, 2 attempts, and a `maximum_retry_after` of 120 s.
@@ -110,17 +105,9 @@ fn table() -> Vec<Row> {
 /// A child workflow is left out: the server starts its runs at least a second apart.
 fn zero_interval() -> Row {
     let overrides = patient().initial_interval(Duration::ZERO);
-    let overrides = overrides
-        .maximum_interval(secs(60))
-        .backoff_coefficient(1e9);
+    let overrides = overrides.maximum_interval(secs(60)).backoff_coefficient(1e9);
     let (replies, result) = ([Some(Err(Busy))], Err(MaximumAttempts));
-    row(
-        "a zero interval",
-        overrides.maximum_attempts(3),
-        replies,
-        &[0, 0],
-        result,
-    )
+    row("a zero interval", overrides.maximum_attempts(3), replies, &[0, 0], result)
 }
 
 #[tokio::test(start_paused = true)]
@@ -170,12 +157,7 @@ async fn as_an_activity() {
         let overrides = row.overrides.clone();
         let options = move || activity_options(pay(&unreached), &overrides);
         let last_deadline = Arc::new(Mutex::new(None));
-        let shared = (
-            row,
-            Arc::clone(&attempts),
-            Arc::clone(&waits),
-            last_deadline,
-        );
+        let shared = (row, Arc::clone(&attempts), Arc::clone(&waits), last_deadline);
         let result = server.activity(options, move |ctx| {
             let (row, attempts, waits, last_deadline) = shared.clone();
             async move {
@@ -240,15 +222,9 @@ async fn as_a_child_workflow() {
             };
             async move { run_workflow(&ctx, pay(&gateway)).await }
         });
-        let result = result
-            .await
-            .map_err(|error| child_workflow_stop_reason(&error));
+        let result = result.await.map_err(|error| child_workflow_stop_reason(&error));
         let (attempts, waits) = runs_of(server, &id).await;
-        Course {
-            attempts,
-            waits,
-            result,
-        }
+        Course { attempts, waits, result }
     })
     .await;
 }
@@ -259,9 +235,7 @@ async fn runs_of(server: &Server, workflow_id: &str) -> (Vec<u32>, Vec<Duration>
     let (mut attempts, mut waits, mut run_id) = (Vec::new(), Vec::new(), None);
     while attempts.first() != Some(&1) {
         let run = WorkflowExecutionInfo::builder().namespace("default".to_owned());
-        let run = run
-            .workflow_id(workflow_id.to_owned())
-            .maybe_run_id(run_id.take());
+        let run = run.workflow_id(workflow_id.to_owned()).maybe_run_id(run_id.take());
         let run = run.build().bind_untyped(server.client.clone());
         let history = run.fetch_history(WorkflowFetchHistoryOptions::default());
         for event in history.into_events().await.unwrap().into_iter().rev() {

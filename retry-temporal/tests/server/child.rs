@@ -26,10 +26,7 @@ async fn run<F: Future<Output = WorkflowResult<u32>> + 'static>(
 /// Cancels the parent, which passes the request on to this child.
 async fn get_cancelled(ctx: &Context) {
     let parent = ctx.info().parent().unwrap().workflow_id().to_owned();
-    ctx.external_workflow(parent, None)
-        .cancel(None)
-        .await
-        .unwrap();
+    ctx.external_workflow(parent, None).cancel(None).await.unwrap();
     ctx.cancelled().await;
 }
 
@@ -51,10 +48,7 @@ async fn after_cancelling(error: PaymentError) -> ChildWorkflowExecutionError {
 async fn a_cancelled_run_is_not_retried_whatever_error_the_body_makes_of_it() {
     let error = after_cancelling(PaymentError::Busy).await;
     assert!(error.as_cancelled().is_some(), "{error:?}");
-    assert_eq!(
-        child_workflow_stop_reason(&error),
-        Some(StopReason::Cancelled)
-    );
+    assert_eq!(child_workflow_stop_reason(&error), Some(StopReason::Cancelled));
 }
 
 #[tokio::test]
@@ -80,10 +74,7 @@ async fn continue_as_new_is_no_failure_even_to_retry_if() {
     #[method_retry(initial_interval_secs = 1, retry_if = |_| false)]
     async fn twice(ctx: &Context) -> WorkflowResult<u32> {
         if ctx.info().continued_from_run_id().is_none() {
-            ctx.continue_as_new(
-                ctx.workflow_id().to_owned(),
-                ContinueAsNewOptions::default(),
-            )?;
+            ctx.continue_as_new(ctx.workflow_id().to_owned(), ContinueAsNewOptions::default())?;
         }
         Ok(ctx.info().attempt())
     }
@@ -97,10 +88,8 @@ async fn retry_if_applies_to_the_failures_of_the_sdk() {
     async fn fail(retry: bool) -> WorkflowResult<u32> {
         Err(ApplicationFailure::new("native").into())
     }
-    for (retry, reason) in [
-        (true, StopReason::MaximumAttempts),
-        (false, StopReason::NonRetryable),
-    ] {
+    for (retry, reason) in [(true, StopReason::MaximumAttempts), (false, StopReason::NonRetryable)]
+    {
         let body = move |ctx| async move { run_workflow(&ctx, fail(retry)).await };
         let error = run(body).await.unwrap_err();
         assert_eq!(child_workflow_stop_reason(&error), Some(reason));
@@ -110,9 +99,7 @@ async fn retry_if_applies_to_the_failures_of_the_sdk() {
 
 #[tokio::test]
 async fn a_hint_that_the_run_has_no_time_for_stops_the_retries() {
-    let overrides = RetryOptions::builder()
-        .maximum_interval(secs(1))
-        .attempt_timeout(secs(60));
+    let overrides = RetryOptions::builder().maximum_interval(secs(1)).attempt_timeout(secs(60));
     let overrides = overrides.build();
     let options = move || child_workflow_options(pay(&unreached), &overrides);
     let body = async |ctx| run_workflow(&ctx, pay(&|_| Some(Err(throttled(90))))).await;
@@ -128,15 +115,9 @@ async fn a_refused_policy_fails_the_workflow_for_good() {
         Ok(0)
     };
     let error = run(body).await.unwrap_err();
-    assert_eq!(
-        child_workflow_stop_reason(&error),
-        Some(StopReason::InvalidOptions)
-    );
+    assert_eq!(child_workflow_stop_reason(&error), Some(StopReason::InvalidOptions));
     let Some(IncomingError::Application(failure)) = error.cause() else {
         panic!("{error:?}");
     };
-    assert!(
-        failure.to_string().contains("`attempt_timeout`"),
-        "{failure}"
-    );
+    assert!(failure.to_string().contains("`attempt_timeout`"), "{failure}");
 }

@@ -43,9 +43,7 @@ impl Checkout {
         let overrides = overrides.backoff_coefficient(1.0).build();
         let options = activity_options(pay(&unreached), &overrides)?;
         let error = ctx.execute_activity(Failing::pay, (), options).await;
-        Ok(activity_stop_reason(&error.unwrap_err())
-            .unwrap()
-            .to_string())
+        Ok(activity_stop_reason(&error.unwrap_err()).unwrap().to_string())
     }
 }
 
@@ -101,15 +99,10 @@ async fn a_killed_worker_is_replaced_and_the_count_carries_on() {
     let before = kill(first).await;
 
     let second = start_worker(&queue);
-    let reason = checkout
-        .get_result(WorkflowGetResultOptions::default())
-        .await;
+    let reason = checkout.get_result(WorkflowGetResultOptions::default()).await;
     let after = kill(second).await;
 
     assert_eq!(reason.unwrap(), StopReason::MaximumAttempts.to_string());
-    assert!(
-        before.len() >= 2 && !after.is_empty(),
-        "{before:?}, {after:?}"
-    );
+    assert!(before.len() >= 2 && !after.is_empty(), "{before:?}, {after:?}");
     assert_eq!([before, after].concat(), [1, 2, 3, 4]);
 }

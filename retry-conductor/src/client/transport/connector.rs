@@ -16,10 +16,7 @@ pub(super) fn connector(root_certificates: &[Vec<u8>]) -> Result<Connector, Inva
         trust(&mut roots, pem)
             .map_err(|problem| InvalidSetting::new("root_certificate", problem))?;
     }
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but is light to build"
-    )]
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is light to build")]
     let provider = rustls::crypto::ring::default_provider();
     let tls = ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
@@ -42,9 +39,5 @@ fn trust(roots: &mut RootCertStore, pem: &[u8]) -> Result<(), BoxError> {
     for certificate in CertificateDer::pem_slice_iter(pem) {
         roots.add(certificate?)?;
     }
-    if roots.len() == before {
-        Err("it holds no PEM certificate".into())
-    } else {
-        Ok(())
-    }
+    if roots.len() == before { Err("it holds no PEM certificate".into()) } else { Ok(()) }
 }

@@ -20,12 +20,7 @@ pub(crate) struct Call {
 
 impl Call {
     pub(crate) fn get(url: Uri) -> Self {
-        Self {
-            method: Method::GET,
-            url,
-            label: None,
-            body: Bytes::new(),
-        }
+        Self { method: Method::GET, url, label: None, body: Bytes::new() }
     }
 
     pub(crate) fn post_json(url: Uri, value: &impl Serialize) -> Self {
@@ -38,12 +33,7 @@ impl Call {
 
     pub(crate) fn post(url: Uri, content_type: &'static str, body: Bytes) -> Self {
         let label = Some((CONTENT_TYPE, HeaderValue::from_static(content_type)));
-        Self {
-            method: Method::POST,
-            url,
-            label,
-            body,
-        }
+        Self { method: Method::POST, url, label, body }
     }
 
     /// An upload to a presigned URL. A content type could break the signature. Azure needs the blob
@@ -53,12 +43,7 @@ impl Call {
             HeaderName::from_static("x-ms-blob-type"),
             HeaderValue::from_static("BlockBlob"),
         ));
-        Self {
-            method: Method::PUT,
-            url,
-            label,
-            body,
-        }
+        Self { method: Method::PUT, url, label, body }
     }
 
     pub(crate) fn with_url(&self, url: Uri) -> Self {
@@ -90,19 +75,14 @@ impl Call {
             headers.insert(CONTENT_LENGTH, HeaderValue::from(0));
         }
         if let Some(token) = token {
-            headers.insert(
-                const { HeaderName::from_static("x-authorization") },
-                token.clone(),
-            );
+            headers.insert(const { HeaderName::from_static("x-authorization") }, token.clone());
         }
         request
     }
 }
 
 pub(crate) fn to_json(value: &impl Serialize) -> Bytes {
-    serde_json::to_vec(value)
-        .expect("the protocol's types have only string keys")
-        .into()
+    serde_json::to_vec(value).expect("the protocol's types have only string keys").into()
 }
 
 /// A whole reply, of any status.
@@ -129,21 +109,14 @@ impl Reply {
             }
         })?;
         let retry_after = method_retry::http::retry_after(&head.headers);
-        Ok(Self {
-            status: head.status,
-            retry_after,
-            body: body.to_bytes(),
-        })
+        Ok(Self { status: head.status, retry_after, body: body.to_bytes() })
     }
 
     pub(crate) fn into_success(self) -> Result<Bytes, RequestError> {
         if self.status.is_success() {
             Ok(self.body)
         } else {
-            Err(RequestError::Status {
-                status: self.status,
-                retry_after: self.retry_after,
-            })
+            Err(RequestError::Status { status: self.status, retry_after: self.retry_after })
         }
     }
 

@@ -34,10 +34,7 @@ impl Transport {
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(IDLE_TIMEOUT)
             .build(connector(root_certificates)?);
-        Ok(Self {
-            client,
-            max_reply_size,
-        })
+        Ok(Self { client, max_reply_size })
     }
 
     pub(super) async fn send(
@@ -45,11 +42,8 @@ impl Transport {
         call: &Call,
         token: Option<&HeaderValue>,
     ) -> Result<Reply, RequestError> {
-        let response = self
-            .client
-            .request(call.to_request(token))
-            .await
-            .map_err(RequestError::connection)?;
+        let response =
+            self.client.request(call.to_request(token)).await.map_err(RequestError::connection)?;
         Reply::read(response, self.max_reply_size).await
     }
 }

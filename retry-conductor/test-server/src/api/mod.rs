@@ -29,14 +29,8 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/api/tasks/poll/batch/{task_type}", get(polls::batch))
         .route("/api/tasks/externalstoragelocation", get(storage::locate))
         .route("/api/tasks/{id}", get(tasks::read))
-        .route(
-            "/api/tasks/{id}/log",
-            get(tasks::read_log).post(tasks::append_log),
-        )
-        .route(
-            "/storage/{*path}",
-            get(storage::download).put(storage::upload),
-        );
+        .route("/api/tasks/{id}/log", get(tasks::read_log).post(tasks::append_log))
+        .route("/storage/{*path}", get(storage::download).put(storage::upload));
     if version.has_update_v2() {
         router = router.route("/api/tasks/update-v2", post(tasks::update_and_claim));
     }
@@ -55,10 +49,7 @@ async fn wrong_method(State(server): Server, method: Method) -> Response {
     } else {
         StatusCode::METHOD_NOT_ALLOWED
     };
-    error(
-        status,
-        &format!("Request method '{method}' is not supported"),
-    )
+    error(status, &format!("Request method '{method}' is not supported"))
 }
 
 fn error(status: StatusCode, message: &str) -> Response {

@@ -35,10 +35,7 @@ pub(super) async fn claim_one(server: &Shared, queue: &str, worker_id: Option<&s
     let options = &server.options;
     let unacked_for = (!options.version.acks_single_polls()).then_some(options.unacked_timeout);
     wait_for(server, queue, 1, DEFAULT_TIMEOUT).await;
-    let task = server
-        .engine()
-        .claim(queue, worker_id, unacked_for)
-        .map(TaskRecord::to_json);
+    let task = server.engine().claim(queue, worker_id, unacked_for).map(TaskRecord::to_json);
     task.map_or_else(|| StatusCode::NO_CONTENT.into_response(), json_text)
 }
 
@@ -57,24 +54,13 @@ pub(super) async fn batch(
     let options = &server.options;
     let count = usize::try_from(query.count.unwrap_or(1)).unwrap_or(0);
     let queue = queue_name(&task_type, query.domain.as_deref());
-    wait_for(
-        &server,
-        &queue,
-        if options.whole_batches { count } else { 1 },
-        timeout,
-    )
-    .await;
+    wait_for(&server, &queue, if options.whole_batches { count } else { 1 }, timeout).await;
 
     let unacked_for = (!options.version.acks_batch_polls()).then_some(options.unacked_timeout);
     let mut engine = server.engine();
-    let claim = || {
-        engine
-            .claim(&queue, query.workerid.as_deref(), unacked_for)
-            .map(TaskRecord::to_json)
-    };
-    let tasks: Vec<_> = std::iter::from_fn(claim)
-        .take(count + options.surplus)
-        .collect();
+    let claim =
+        || engine.claim(&queue, query.workerid.as_deref(), unacked_for).map(TaskRecord::to_json);
+    let tasks: Vec<_> = std::iter::from_fn(claim).take(count + options.surplus).collect();
     json_text(format!("[{}]", tasks.join(",")))
 }
 

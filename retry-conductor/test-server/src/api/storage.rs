@@ -38,12 +38,7 @@ pub(super) async fn download(
     State(server): Server,
     Path(path): Path<String>,
 ) -> Result<Bytes, StatusCode> {
-    server
-        .engine()
-        .payloads
-        .get(&path)
-        .cloned()
-        .ok_or(StatusCode::NOT_FOUND)
+    server.engine().payloads.get(&path).cloned().ok_or(StatusCode::NOT_FOUND)
 }
 
 pub(super) async fn upload(State(server): Server, Path(path): Path<String>, payload: Bytes) {

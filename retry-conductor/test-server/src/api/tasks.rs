@@ -32,25 +32,16 @@ pub(super) async fn update(
     body: Bytes,
 ) -> Result<Response, Rejection> {
     let labels_id_as_text = server.options.version.is_3x();
-    let accept = headers
-        .get(header::ACCEPT)
-        .and_then(|accept| accept.to_str().ok());
+    let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
     let accepts_text =
         accept.is_none_or(|accept| accept.contains("text/plain") || accept.contains("*/*"));
     if labels_id_as_text && !accepts_text {
-        return Ok(error(
-            StatusCode::INTERNAL_SERVER_ERROR,
-            "No acceptable representation",
-        ));
+        return Ok(error(StatusCode::INTERNAL_SERVER_ERROR, "No acceptable representation"));
     }
     let mut engine = server.engine();
     let index = engine.update(parse(&headers, &body)?)?;
     let id = engine.tasks[index].id.clone();
-    Ok(if labels_id_as_text {
-        id.into_response()
-    } else {
-        json_text(id)
-    })
+    Ok(if labels_id_as_text { id.into_response() } else { json_text(id) })
 }
 
 pub(super) async fn update_and_claim(

@@ -60,8 +60,7 @@ impl Engine {
         let mut task = TaskRecord::scheduled(id, workflow_id, definition);
         if task.definition.input.len() > EXTERNAL_ABOVE {
             let path = format!("task/input/{index}.json");
-            self.payloads
-                .insert(path.clone(), task.definition.input.clone().into());
+            self.payloads.insert(path.clone(), task.definition.input.clone().into());
             task.input_path = Some(path);
         }
         self.tasks.push(task);
@@ -135,9 +134,7 @@ impl Engine {
         self.claimed.remove(&index);
         self.hidden.remove(&index);
         self.finished += 1;
-        self.busy_for = self
-            .first_claim
-            .map_or(Duration::ZERO, |start| start.elapsed());
+        self.busy_for = self.first_claim.map_or(Duration::ZERO, |start| start.elapsed());
         let task = &mut self.tasks[index];
         task.status = status;
         task.end_time = now_millis();
@@ -170,10 +167,7 @@ impl Engine {
 
     pub(crate) fn time_out(&mut self, expired: impl Fn(&TaskRecord) -> bool) {
         let claimed = self.claimed.iter().copied();
-        for index in claimed
-            .filter(|&index| expired(&self.tasks[index]))
-            .collect::<Vec<_>>()
-        {
+        for index in claimed.filter(|&index| expired(&self.tasks[index])).collect::<Vec<_>>() {
             self.finish(index, Status::TimedOut);
         }
     }
@@ -188,9 +182,6 @@ impl Engine {
     }
 
     fn enqueue(&mut self, index: usize) {
-        self.queues
-            .entry(self.tasks[index].queue())
-            .or_default()
-            .push_back(index);
+        self.queues.entry(self.tasks[index].queue()).or_default().push_back(index);
     }
 }

@@ -120,20 +120,13 @@ impl TaskRecord {
     }
 
     pub(crate) fn queue(&self) -> String {
-        queue_name(
-            &self.definition.task_type,
-            self.definition.domain.as_deref(),
-        )
+        queue_name(&self.definition.task_type, self.definition.domain.as_deref())
     }
 
     /// The task as Conductor sends it.
     pub(crate) fn to_json(&self) -> String {
         let definition = &*self.definition;
-        let input = if self.input_path.is_some() {
-            "{}"
-        } else {
-            &definition.input
-        };
+        let input = if self.input_path.is_some() { "{}" } else { &definition.input };
         let task_type = Value::from(&*definition.task_type).to_string();
         let mut json = format!(
             r#"{{"taskId":"{id}","workflowInstanceId":"{workflow_id}","taskType":{task_type},"taskDefName":{task_type},"referenceTaskName":"only_step","workflowType":"one_step","status":{status},"inputData":{input},"outputData":{output},"retryCount":{retry_count},"seq":{seq},"pollCount":{poll_count},"scheduledTime":{scheduled_time},"startTime":{start_time},"updateTime":{update_time},"endTime":{end_time},"queueWaitTime":{queue_wait},"responseTimeoutSeconds":{response_timeout},"callbackAfterSeconds":{callback},"startDelayInSeconds":0,"retried":false,"executed":false,"callbackFromWorker":true,"rateLimitPerFrequency":0,"rateLimitFrequencyInSeconds":1,"workflowPriority":0,"iteration":0,"subworkflowChanged":false,"loopOverTask":false,"workflowTask":{{"name":{task_type},"taskReferenceName":"only_step","type":"SIMPLE","optional":false}}"#,
@@ -176,15 +169,10 @@ impl TaskRecord {
 }
 
 pub(crate) fn queue_name(task_type: &str, domain: Option<&str>) -> String {
-    domain.map_or_else(
-        || task_type.to_owned(),
-        |domain| format!("{domain}:{task_type}"),
-    )
+    domain.map_or_else(|| task_type.to_owned(), |domain| format!("{domain}:{task_type}"))
 }
 
 pub(crate) fn now_millis() -> u64 {
-    let elapsed = SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default();
+    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     u64::try_from(elapsed.as_millis()).unwrap_or(u64::MAX)
 }

@@ -32,9 +32,7 @@ impl Engine {
     /// Applies an update in the order that Conductor does, and gives the task's position.
     pub(crate) fn update(&mut self, update: Update) -> Result<usize, Rejection> {
         let output = update.output_data;
-        if output
-            .as_ref()
-            .is_some_and(|output| !output.get().starts_with('{'))
+        if output.as_ref().is_some_and(|output| !output.get().starts_with('{'))
             || update.status == Status::Canceled && !self.version.accepts_canceled()
         {
             return Err(Rejection::Unreadable);
@@ -66,25 +64,18 @@ impl Engine {
             String::from_utf16_lossy(&units)
         });
         let logs = update.logs.into_iter().flatten().take(LOGS_PER_UPDATE);
-        task.logs.extend(logs.map(|log| LogEntry {
-            task_id: Some(task_id.clone()),
-            ..log
-        }));
+        task.logs.extend(logs.map(|log| LogEntry { task_id: Some(task_id.clone()), ..log }));
         task.output_path = update.external_output_payload_storage_path;
         task.output = output;
 
         let mut status = update.status;
-        if let Some(large) = task
-            .output
-            .take_if(|output| output.get().len() > EXTERNAL_ABOVE)
-        {
+        if let Some(large) = task.output.take_if(|output| output.get().len() > EXTERNAL_ABOVE) {
             if large.get().len() > REFUSED_ABOVE {
                 status = Status::FailedWithTerminalError;
                 task.reason = Some("The payload is greater than the permissible limit".to_owned());
             } else {
                 let path = format!("task/output/moved-{index}.json");
-                self.payloads
-                    .insert(path.clone(), large.get().to_owned().into());
+                self.payloads.insert(path.clone(), large.get().to_owned().into());
                 task.output_path = Some(path);
             }
         }

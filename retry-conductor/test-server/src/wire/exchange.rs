@@ -81,10 +81,7 @@ pub(super) async fn answer(
     let (head, body) = request.into_parts();
     let body = read(Body::new(body)).await?;
     let route = Route::of(&head.method, head.uri.path());
-    let token = head
-        .headers
-        .get("x-authorization")
-        .and_then(|token| token.to_str().ok());
+    let token = head.headers.get("x-authorization").and_then(|token| token.to_str().ok());
     let fault = lock(&server.faults).next(route);
     let position = server.options.record.then(|| {
         let mut exchanges = lock(&server.exchanges);
@@ -106,11 +103,7 @@ pub(super) async fn answer(
     match fault {
         Some(Fault::DropRequest) => return Err(io::ErrorKind::ConnectionAborted.into()),
         Some(Fault::EndlessReply) => return Ok(endless()),
-        Some(Fault::Reply {
-            status,
-            header,
-            body,
-        }) => {
+        Some(Fault::Reply { status, header, body }) => {
             let mut reply = Response::builder().status(status);
             if let Some((name, value)) = header {
                 reply = reply.header(name, value);
@@ -124,9 +117,7 @@ pub(super) async fn answer(
     if needs_token && let Some(refusal) = api::refusal(&server, token) {
         return Ok(refusal);
     }
-    let Ok(reply) = router
-        .call(Request::from_parts(head, Body::from(body)))
-        .await;
+    let Ok(reply) = router.call(Request::from_parts(head, Body::from(body))).await;
 
     match fault {
         Some(Fault::DelayReply(delay)) => tokio::time::sleep(delay).await,

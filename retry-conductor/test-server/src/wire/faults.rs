@@ -35,21 +35,13 @@ impl Fault {
     /// A reply with this status and body.
     #[must_use]
     pub fn reply(status: u16, body: &str) -> Self {
-        Self::Reply {
-            status,
-            header: None,
-            body: body.to_owned(),
-        }
+        Self::Reply { status, header: None, body: body.to_owned() }
     }
 
     /// A reply with this status and one header, such as `retry-after` or `location`.
     #[must_use]
     pub fn with_header(status: u16, name: &'static str, value: &str) -> Self {
-        Self::Reply {
-            status,
-            header: Some((name, value.to_owned())),
-            body: String::new(),
-        }
+        Self::Reply { status, header: Some((name, value.to_owned())), body: String::new() }
     }
 }
 
@@ -70,10 +62,6 @@ impl FaultPlan {
             return Some(fault.clone());
         }
         let (rng, rate, faults) = self.random.as_mut()?;
-        if rng.f64() < *rate {
-            rng.choice(faults.iter()).cloned()
-        } else {
-            None
-        }
+        if rng.f64() < *rate { rng.choice(faults.iter()).cloned() } else { None }
     }
 }

@@ -40,9 +40,7 @@ pub(crate) async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, serv
 async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, server: Arc<Shared>, router: Router) {
     let service = service_fn(|request| answer(server.clone(), router.clone(), request));
     // Broken connections are the point of many tests.
-    let _ = http1::Builder::new()
-        .serve_connection(TokioIo::new(stream), service)
-        .await;
+    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
 }
 
 /// A TLS acceptor for 127.0.0.1, and its certificate as PEM.
@@ -52,9 +50,6 @@ pub(crate) fn self_signed() -> Result<(TlsAcceptor, String), Box<dyn Error + Sen
     let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
-        .with_single_cert(
-            vec![identity.cert.der().clone()],
-            identity.signing_key.into(),
-        )?;
+        .with_single_cert(vec![identity.cert.der().clone()], identity.signing_key.into())?;
     Ok((Arc::new(config).into(), identity.cert.pem()))
 }

@@ -1,0 +1,8 @@
+use method_retry::method_retry;
+
+#[method_retry(initial_interval_secs = 1, do_not_retry = [std::io::ErrorKind::NotFound | (_)])]
+async fn fetch() -> Result<(), std::io::Error> {
+    Ok(())
+}
+
+fn main() {}
