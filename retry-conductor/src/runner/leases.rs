@@ -87,7 +87,7 @@ impl Leases {
                 );
             }
             Err(error) => {
-                tracing::warn!(task_id, error = describe(&error), "could not extend the lease")
+                tracing::warn!(task_id, error = describe(&error), "could not extend the lease");
             }
         }
     }

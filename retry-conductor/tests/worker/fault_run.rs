@@ -92,11 +92,11 @@ async fn every_result_is_delivered_or_handed_over() {
     for task in &tasks {
         match (executed.get(&task.id), rescued.get(&task.id)) {
             (None, _) => {
-                assert!(never_sent.contains(&task.id), "{} was claimed and forgotten", task.id)
+                assert!(never_sent.contains(&task.id), "{} was claimed and forgotten", task.id);
             }
             (Some(None), Some(result)) => assert_eq!(result.status, TaskResultStatus::Failed),
             (Some(None), None) => {
-                assert_eq!(task.reason.as_deref(), Some("the worker panicked: as the input asked"))
+                assert_eq!(task.reason.as_deref(), Some("the worker panicked: as the input asked"));
             }
             (Some(Some(output)), Some(result)) => {
                 assert_eq!(Some(&result.output_data), output.as_object());
