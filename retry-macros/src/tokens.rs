@@ -3,6 +3,7 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::Attribute;
 
 /// A span that points at `location` but belongs to the macro: errors show the user's token, while
 /// lints and name lookup treat the code as ours.
@@ -40,6 +41,11 @@ pub(crate) fn is_ident(token: Option<&TokenTree>, name: &str) -> bool {
 
 pub(crate) fn is_punct(token: Option<&TokenTree>, symbol: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == symbol)
+}
+
+/// The `#[cfg]` attributes, which any code written for their item needs too.
+pub(crate) fn cfgs(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
+    attributes.iter().filter(|it| it.path().is_ident("cfg"))
 }
 
 /// The same delimiters around other tokens.

@@ -6,6 +6,7 @@ use std::task::{Context, Poll};
 
 use pin_project_lite::pin_project;
 
+use super::once::poll_once;
 use super::{Attempt, AttemptError, Driver, Keep, Operation, OptionsSlot, Plain, Whole};
 use crate::{InvalidOptions, RetryError, RetryOptions, RetryPolicy};
 
@@ -84,7 +85,7 @@ where
         cx: &mut Context<'_>,
         attempt: Attempt,
     ) -> Poll<Result<O::Ok, AttemptError<O::Error>>> {
-        self.drive_once(cx, attempt)
+        poll_once(self.parts(), cx, attempt)
     }
 
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions> {

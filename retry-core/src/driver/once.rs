@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::attempt::{Clock, after};
-use super::{Attempt, Call, Driver, Keep, Operation, OptionsSlot, Question, Retry};
+use super::{Attempt, Call, Operation, Question, Retry};
 use crate::failure::Inspect;
 use crate::policy::Timeouts;
 use crate::{FailureClass, ListedPattern};
@@ -49,27 +49,18 @@ impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     }
 }
 
-impl<O, F, K, S> Driver<O, F, K, S>
-where
-    O: Operation<Started = F>,
-    F: Future<Output = O::Finished>,
-    K: Keep<O::Error>,
-    S: OptionsSlot,
-{
-    pub(super) fn drive_once(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        attempt: Attempt,
-    ) -> Poll<Result<O::Ok, AttemptError<O::Error>>> {
-        let (operation, mut running) = self.parts();
-        if running.is_none() {
-            running.set(Some(operation.start(attempt)));
-        }
-        let running = running.as_pin_mut().expect("an attempt was just started");
-        let result = operation.finish(ready!(running.poll(cx)));
-        let result = result.expect("nothing cuts an attempt on the system clock");
-        Poll::Ready(result.map_err(|error| describe(operation, error)))
+pub(super) fn poll_once<O: Operation<Started = F>, F: Future<Output = O::Finished>>(
+    (operation, mut running): (&mut O, Pin<&mut Option<F>>),
+    cx: &mut Context<'_>,
+    attempt: Attempt,
+) -> Poll<Result<O::Ok, AttemptError<O::Error>>> {
+    if running.is_none() {
+        running.set(Some(operation.start(attempt)));
     }
+    let running = running.as_pin_mut().expect("an attempt was just started");
+    let result = operation.finish(ready!(running.poll(cx)));
+    let result = result.expect("nothing cuts an attempt on the system clock");
+    Poll::Ready(result.map_err(|error| describe(operation, error)))
 }
 
 fn describe<O: Operation>(operation: &mut O, error: O::Error) -> AttemptError<O::Error> {

@@ -10,7 +10,7 @@ use syn::{
 use super::output::{type_argument, ungroup};
 use super::receiver::RENAMED;
 use crate::attr::Attr;
-use crate::tokens::{find_ident, mentions, ours};
+use crate::tokens::{cfgs, find_ident, mentions, ours};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Passing {
@@ -175,9 +175,8 @@ impl Argument {
         attr.code().any(|code| self.is_used_in(code))
     }
 
-    /// Its `#[cfg]` attributes, which every use of it needs too.
     pub(crate) fn cfgs(&self) -> Vec<&Attribute> {
-        self.attrs.iter().filter(|it| it.path().is_ident("cfg")).collect()
+        cfgs(&self.attrs).collect()
     }
 
     /// `sig` with each argument under its plain [`name`](Self::name).

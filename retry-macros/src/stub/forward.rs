@@ -8,7 +8,7 @@ use super::Trait;
 use super::method::{Method, Role};
 use crate::expand::private;
 use crate::function::{Argument, Shape};
-use crate::tokens::find_ident;
+use crate::tokens::{cfgs, find_ident};
 
 impl Trait<'_> {
     /// `<__Inner as Trait<…>>`.
@@ -75,7 +75,7 @@ impl Trait<'_> {
                 }
                 _ => return None,
             };
-            let cfgs = attrs.iter().filter(|it| it.path().is_ident("cfg"));
+            let cfgs = cfgs(attrs);
             Some(quote!(#(#cfgs)* #definition))
         });
         let unsafety = item.unsafety;

@@ -14,7 +14,7 @@ use crate::check;
 use crate::function::{
     Argument, Function, FunctionItem, Shape, is_detached, mutable_lender, never_result,
 };
-use crate::tokens::{find_ident, is_ident, is_punct, rewrite};
+use crate::tokens::{cfgs, find_ident, is_ident, is_punct, rewrite};
 
 pub(super) struct Method {
     pub(super) index: usize,
@@ -49,11 +49,10 @@ impl Method {
     ) -> Self {
         let mut sig = written.sig.clone();
         sig = Argument::signature(&sig, &Argument::all(&sig, &Attr::default()));
-        let cfgs = written.attrs.iter().filter(|it| it.path().is_ident("cfg"));
         let mut method = Self {
             index,
             sig,
-            cfgs: cfgs.cloned().collect(),
+            cfgs: cfgs(&written.attrs).cloned().collect(),
             attr: Attr::default(),
             role: Role::Forwarded,
         };
