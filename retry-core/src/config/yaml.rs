@@ -13,6 +13,10 @@ use crate::RetrySettings;
 
 const MAXIMUM_BYTES: usize = 1 << 20;
 const MAXIMUM_DEPTH: usize = 64;
+/// The limits on a file with its aliases written out. An event is a scalar, or the start or the end
+/// of a list or map.
+const MAXIMUM_EVENTS: usize = 1_000_000;
+const MAXIMUM_EXPANDED_MIB: usize = 64;
 
 /// Why a file's `retry:` section was refused. It names the key, the value and the line, and
 /// quotes nothing from the other sections, which may hold credentials.
@@ -26,7 +30,8 @@ impl RetrySettings {
     /// # Errors
     ///
     /// If the section is missing or is not a valid policy, or if the file is not YAML, is larger
-    /// than 1 MiB or nests deeper than 64 levels.
+    /// than 1 MiB, nests deeper than 64 levels, or with its aliases written out has more than a
+    /// million YAML events or 64 MiB of text.
     pub fn from_yaml(file: &str) -> Result<Self, YamlError> {
         if file.len() > MAXIMUM_BYTES {
             let size = file.len();
@@ -35,7 +40,17 @@ impl RetrySettings {
             )));
         }
         let options = serde_saphyr::options! {
-            budget: serde_saphyr::budget! { max_depth: MAXIMUM_DEPTH },
+            budget: serde_saphyr::budget! {
+                max_depth: MAXIMUM_DEPTH,
+                max_events: MAXIMUM_EVENTS,
+                max_total_scalar_bytes: MAXIMUM_EXPANDED_MIB << 20,
+                // The limits above stop an alias bomb. These would also refuse harmless files.
+                enforce_alias_anchor_ratio: false,
+                max_aliases: usize::MAX,
+                max_anchors: usize::MAX,
+                max_merge_keys: usize::MAX,
+                max_documents: usize::MAX,
+            },
             with_snippet: false,
             strict_booleans: true,
             // Passed on, these are ignored in other sections and refused by key in ours.
@@ -57,14 +72,29 @@ impl RetrySettings {
 
 fn describe(error: &serde_saphyr::Error) -> String {
     let too_deep = format!("the file nests deeper than the limit of {MAXIMUM_DEPTH} levels");
-    match error {
+    match behind_aliases(error) {
         serde_saphyr::Error::Budget { breach: BudgetBreach::Depth { .. }, location } => {
             format!("{too_deep} at line {}", location.line())
         }
+        serde_saphyr::Error::Budget { .. }
+        | serde_saphyr::Error::AliasReplayLimitExceeded { .. } => {
+            format!(
+                "with its aliases written out, the file passes the limit of {MAXIMUM_EVENTS} YAML \
+                 events or {MAXIMUM_EXPANDED_MIB} MiB of text"
+            )
+        }
         // The scanner reads ahead through brackets, and may meet its own higher limit first.
-        other => (other.render_with_formatter(&UserMessageFormatter))
+        _ => (error.render_with_formatter(&UserMessageFormatter))
             .replace("recursion limit exceeded", &too_deep),
     }
+}
+
+/// An error met in the value of an alias comes wrapped, once for each alias.
+fn behind_aliases(mut error: &serde_saphyr::Error) -> &serde_saphyr::Error {
+    while let serde_saphyr::Error::AliasError { error: inner, .. } = error {
+        error = inner;
+    }
+    error
 }
 
 /// Text pasted from a web page often has a character that looks like a space and is not one.
