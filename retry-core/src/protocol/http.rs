@@ -22,17 +22,32 @@ pub fn is_retryable_status(status: StatusCode) -> bool {
 
 /// The wait that a `Retry-After` header asks for, or `None` if it is absent or malformed.
 ///
-/// A date is measured from the response's own `Date`, so that the two clocks need not agree.
+/// Seconds may have decimals. A date is measured from the response's own `Date`, so that the two
+/// clocks need not agree. If the header is repeated, the longest wait counts.
 #[must_use]
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = |name| Some(headers.get(name)?.to_str().ok()?.trim());
-    let hint = text(RETRY_AFTER).filter(|hint| !hint.is_empty())?;
-    if hint.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(Duration::from_secs(hint.parse().unwrap_or(u64::MAX)));
+    let hints = headers.get_all(RETRY_AFTER).iter().filter_map(|hint| hint.to_str().ok());
+    let wait = |hint: &str| match date(hint) {
+        Some(until) => {
+            let sent = headers.get(DATE).and_then(|sent| date(sent.to_str().ok()?));
+            Some(until.duration_since(sent.unwrap_or_else(SystemTime::now)).unwrap_or_default())
+        }
+        // A proxy may have joined repeated headers into one.
+        None => hint.split(", ").try_fold(Duration::ZERO, |most, it| Some(seconds(it)?.max(most))),
+    };
+    hints.filter_map(wait).max()
+}
+
+fn date(text: &str) -> Option<SystemTime> {
+    httpdate::parse_http_date(text).ok()
+}
+
+fn seconds(text: &str) -> Option<Duration> {
+    let text = text.trim();
+    if !text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        return None;
     }
-    let until = httpdate::parse_http_date(hint).ok()?;
-    let sent = text(DATE).and_then(|date| httpdate::parse_http_date(date).ok());
-    Some((until.duration_since(sent.unwrap_or_else(SystemTime::now))).unwrap_or_default())
+    Some(Duration::try_from_secs_f64(text.parse().ok()?).unwrap_or(Duration::from_secs(u64::MAX)))
 }
 
 /// A 4xx or 5xx response, with its `Retry-After`. Its failure type is the code, such as `"404"`.

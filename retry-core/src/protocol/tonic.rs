@@ -1,14 +1,44 @@
 //! [`Failure`] for tonic's errors, following gRPC's guidance on status codes.
 
-use std::error::Error as _;
+use std::error::Error;
 use std::time::Duration;
 
-use tonic::{Code, Status, TimeoutExpired, transport};
+use http::StatusCode;
+use tonic::{Code, ConnectError, Status, TimeoutExpired, transport};
+use tonic_types::StatusExt;
 
+use super::connection::setup_fault;
+use super::http::{is_retryable_status, retry_after};
 use crate::Failure;
+use crate::failure::chain;
 
-/// Named by its code. `Unavailable`, `ResourceExhausted`, `Aborted`, `DeadlineExceeded`, `Internal`
-/// and `Unknown` are retried; tonic reports a broken connection as one of the last two.
+const PUSHBACK: &str = "grpc-retry-pushback-ms";
+
+/// How tonic and prost say that a message cannot be encoded or decoded. Only this text tells such
+/// an `Internal` from a passing one.
+const BAD_MESSAGE: &[&str] = &[
+    "Error encoding: ",
+    "Error compressing: ",
+    "Error decompressing: ",
+    "failed to decode Protobuf message",
+    "protocol error: received message with",
+    "Missing response message.",
+];
+
+/// How tonic and gRPC for Go, C++ and Java say that a message is too large. They give it the code
+/// of a quota that will refill.
+const TOO_LARGE: &[&str] = &[
+    "Error decompressing: size limit",
+    "Cannot return body with more than 4GB",
+    "larger than max (",
+    "gRPC message exceeds maximum size",
+];
+
+/// Named by its code, unless TLS failed: then it is `Certificate` or `Tls`, and final.
+///
+/// `Unavailable`, `ResourceExhausted`, `Aborted`, `DeadlineExceeded`, `Internal` and `Unknown` are
+/// retried; tonic reports a broken connection as one of the last two. They too are final where the
+/// server forbids a retry, or the fault is in the message or the endpoint.
 impl Failure for Status {
     fn failure_type(&self) -> &str {
         macro_rules! names {
@@ -18,6 +48,9 @@ impl Failure for Status {
                 }
             };
         }
+        if let Some(fault) = transport_fault(self) {
+            return fault;
+        }
         names! {
             Ok Cancelled Unknown InvalidArgument DeadlineExceeded NotFound AlreadyExists
             PermissionDenied ResourceExhausted FailedPrecondition Aborted OutOfRange Unimplemented
@@ -26,18 +59,7 @@ impl Failure for Status {
     }
 
     fn is_non_retryable(&self) -> bool {
-        let transient = matches!(
-            self.code(),
-            Code::Unavailable
-                | Code::ResourceExhausted
-                | Code::Aborted
-                | Code::DeadlineExceeded
-                | Code::Internal
-                | Code::Unknown
-                | Code::Cancelled
-        );
-        // A negative pushback is the server's way to say "do not retry".
-        !transient || pushback(self).is_some_and(i64::is_negative)
+        server_forbids_retry(self) || is_final_by_default(self)
     }
 
     /// tonic also gives this code to its own timeouts and closed connections, which are not
@@ -49,29 +71,98 @@ impl Failure for Status {
     }
 
     fn retry_after(&self) -> Option<Duration> {
-        pushback(self)?.try_into().ok().map(Duration::from_millis)
+        let retry_info = self.get_details_retry_info().and_then(|info| info.retry_delay);
+        // The metadata holds the headers of a gateway's own answer.
+        let from_gateway = retry_after(self.metadata().as_ref());
+        pushback(self).max(retry_info).max(from_gateway)
     }
 
     crate::failure::as_error!();
 }
 
-fn pushback(status: &Status) -> Option<i64> {
-    let millis = status.metadata().get("grpc-retry-pushback-ms")?;
-    millis.to_str().ok()?.parse().ok()
+/// Proposal A6: a pushback that is negative or unreadable asks the client not to retry at all.
+fn server_forbids_retry(status: &Status) -> bool {
+    status.metadata().contains_key(PUSHBACK) && pushback(status).is_none()
 }
 
-/// Named `Transport`. It is retried unless the endpoint itself is malformed.
+/// The wait in a valid pushback, which is one signed 32-bit number that is not negative.
+fn pushback(status: &Status) -> Option<Duration> {
+    let mut values = status.metadata().get_all(PUSHBACK).iter();
+    let (Some(only), None) = (values.next(), values.next()) else { return None };
+    let millis: i32 = only.to_str().ok()?.parse().ok()?;
+    millis.try_into().ok().map(Duration::from_millis)
+}
+
+/// Whether the same call would fail again, whatever the server said about retries.
+fn is_final_by_default(status: &Status) -> bool {
+    let transient = matches!(
+        status.code(),
+        Code::Unavailable
+            | Code::ResourceExhausted
+            | Code::Aborted
+            | Code::DeadlineExceeded
+            | Code::Internal
+            | Code::Unknown
+            | Code::Cancelled
+    );
+    // An error page is no gRPC message either, but its HTTP status says more.
+    let bad_answer = gateway_status(status)
+        .map_or_else(|| has_bad_message(status), |it| !is_retryable_status(it));
+    !transient
+        || bad_answer
+        || could_not_send(status)
+        || transport_fault(status).is_some()
+        || has_bad_endpoint(status)
+}
+
+/// The status of an answer that was plain HTTP, which tonic gives only in its text.
+fn gateway_status(status: &Status) -> Option<StatusCode> {
+    let (_, rest) = ["mapped from HTTP status code ", "while receiving response with status: "]
+        .iter()
+        .find_map(|phrase| status.message().split_once(phrase))?;
+    rest.get(..3)?.parse().ok()
+}
+
+fn has_bad_message(status: &Status) -> bool {
+    let message = status.message();
+    match status.code() {
+        Code::Internal => BAD_MESSAGE.iter().any(|phrase| message.starts_with(phrase)),
+        Code::ResourceExhausted => TOO_LARGE.iter().any(|phrase| message.contains(phrase)),
+        _ => false,
+    }
+}
+
+/// When tonic cannot encode a request, or finds it too large, hyper drops that error and resets the
+/// stream. All that is left is that the reset came from this side.
+fn could_not_send(status: &Status) -> bool {
+    let own_reset = "stream error sent by user: unexpected internal error encountered";
+    chain(status.source()).any(|cause| cause.to_string() == own_reset)
+}
+
+fn transport_fault(status: &Status) -> Option<&'static str> {
+    chain(status.source()).find(|cause| cause.is::<transport::Error>()).and_then(setup_fault)
+}
+
+/// Named `Certificate` or `Tls` if TLS failed, and otherwise `Transport`. That is retried unless
+/// the endpoint itself is malformed.
 impl Failure for transport::Error {
     fn failure_type(&self) -> &'static str {
-        "Transport"
+        setup_fault(self).unwrap_or("Transport")
     }
 
     fn is_non_retryable(&self) -> bool {
-        // tonic tells its kinds apart only in their text.
-        self.to_string() != "transport error"
+        setup_fault(self).is_some() || has_bad_endpoint(self)
     }
 
     crate::failure::as_error!();
+}
+
+fn has_bad_endpoint(error: &(dyn Error + 'static)) -> bool {
+    chain(Some(error)).any(|cause| {
+        // tonic tells its kinds apart only in their text.
+        cause.is::<transport::Error>() && cause.to_string() != "transport error"
+            || cause.is::<ConnectError>() && cause.to_string().starts_with("invalid URL")
+    })
 }
 
 crate::register_failure!(Status, transport::Error);
