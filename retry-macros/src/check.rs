@@ -1,11 +1,12 @@
 //! The mistakes that show only when the keys are read beside the function.
 
 use proc_macro2::{Ident, Span};
-use syn::{Error, Expr, GenericParam, Result};
+use syn::{Error, Result};
 
 use crate::attr::{Attr, Matcher, Setting};
+use crate::attributes::refuse_track_caller;
 use crate::function::{Function, Passing, Shape};
-use crate::tokens::find_ident;
+use crate::syntax::{find_variable, parameter_in_expr, parameter_names};
 
 /// `attribute` is where to report a key that is missing.
 pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) -> Result<()> {
@@ -31,6 +32,10 @@ pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) ->
         let message = format!("`{name}` would hide the argument of that name: choose another");
         return Err(Error::new(name.span(), message));
     }
+    // Statements before a returned async block run outside the attempts, and do see the caller.
+    if function.surround.is_none() {
+        refuse_track_caller(&function.item.attrs)?;
+    }
     (attr.settings.iter()).try_for_each(|setting| constant(setting, function))?;
     no_clone(&attr.no_clone, function)?;
     repeated_entries(attr)
@@ -38,16 +43,12 @@ pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) ->
 
 /// A field's value is evaluated outside the function, where its parameters do not exist.
 fn constant(setting: &Setting, function: &Function<'_>) -> Result<()> {
-    let is_generic = |ident: &Ident| {
-        (function.item.sig.generics.params.iter()).any(|param| match param {
-            GenericParam::Type(it) => it.ident == *ident,
-            GenericParam::Const(it) => it.ident == *ident,
-            GenericParam::Lifetime(_) => false,
-        })
-    };
-    let is_argument = |ident: &Ident| function.has_argument(ident) && reads(&setting.value, ident);
-    let is_local = |ident: &Ident| ident == "Self" || is_generic(ident) || is_argument(ident);
-    match find_ident(&setting.value, &is_local) {
+    let mut parameters: Vec<_> = parameter_names(&function.item.sig.generics).collect();
+    parameters.push(Ident::new("Self", Span::call_site()));
+    let arguments = function.arguments.iter().flat_map(|it| it.bindings.iter().chain([&it.name]));
+    let found = parameter_in_expr(&setting.value, &parameters)
+        .or_else(|| find_variable(&setting.value, arguments.cloned().collect()));
+    match found {
         Some(ident) => Err(Error::new(
             ident.span(),
             format!(
@@ -57,18 +58,6 @@ fn constant(setting: &Setting, function: &Function<'_>) -> Result<()> {
             ),
         )),
         None => Ok(()),
-    }
-}
-
-/// Whether the expression reads the variable `name`, as against a field or module of that name.
-fn reads(expr: &Expr, name: &Ident) -> bool {
-    match expr {
-        Expr::Path(it) => it.path.is_ident(name),
-        Expr::Field(it) => reads(&it.base, name),
-        Expr::MethodCall(it) => reads(&it.receiver, name),
-        Expr::Binary(it) => reads(&it.left, name) || reads(&it.right, name),
-        Expr::Call(it) => it.args.iter().any(|argument| reads(argument, name)),
-        _ => false,
     }
 }
 

@@ -1,33 +1,16 @@
-//! Sends the annotated item down its pipeline. After a mistake the item is still emitted, so that
-//! one mistake gives one error.
+//! Tells what kind of item the attribute is on, and expands it. After a mistake the item is still
+//! emitted, so that one mistake gives one error.
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, Token, Visibility};
 
-use crate::attr::{Attr, EXPANDS_LAST};
+use crate::attr::Attr;
+use crate::attributes::{expanding_last, given_twice, is_ours, may_be_macro};
 use crate::expand::{self, Plan};
 use crate::function::{Function, FunctionItem};
-use crate::{check, stub};
-
-/// Attributes that are not macros, and so need not expand before ours.
-const INERT: &[&str] = &[
-    "allow",
-    "cfg",
-    "clippy",
-    "cold",
-    "deny",
-    "deprecated",
-    "doc",
-    "expect",
-    "forbid",
-    "inline",
-    "must_use",
-    "rustfmt",
-    "track_caller",
-    "warn",
-];
+use crate::{check, impl_block, stub};
 
 pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let Ok((attributes, kind, rest)) = split.parse2(item.clone()) else {
@@ -41,25 +24,28 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     }
 
     let (attr, mistake) = Attr::parse(arguments.clone());
-    let goes_first = |attribute: &Attribute| match kind {
-        Kind::Trait => is_named(attribute, "async_trait"),
-        _ => (attribute.path().segments.first())
-            .is_some_and(|it| !INERT.iter().any(|name| it.ident == name)),
-    };
-    if !attr.expands_last && attributes.iter().any(goes_first) {
-        // The macros below ours expect the item as it was written.
-        let (library, last) = (&attr.library, syn::Ident::new(EXPANDS_LAST, Span::call_site()));
-        return quote!(#(#attributes)* #[#library::method_retry(#last, #arguments)] #rest);
-    }
-
+    let refuse = |message| Err(Error::new(Span::call_site(), message));
     let expanded = match kind {
-        Kind::Trait => syn::parse2(item.clone()).map(|item| stub::expand(&attr, mistake, item)),
+        // The macros below ours expect the function as it was written, so they go first.
+        Kind::Function if !attr.expands_last && attributes.iter().any(may_be_macro) => {
+            let ours = expanding_last(&attr, &arguments);
+            Ok(quote!(#(#attributes)* #ours #rest))
+        }
         Kind::Function => syn::parse2(item.clone()).map(|item| function(attr, mistake, &item)),
-        Kind::Other => Err(Error::new(
-            Span::call_site(),
+        Kind::Trait => {
+            syn::parse2(item.clone()).map(|item| stub::expand(&attr, &arguments, mistake, item))
+        }
+        Kind::Impl => {
+            syn::parse2(item.clone()).map(|item| impl_block::expand(&attr, mistake, item))
+        }
+        Kind::MockModule => refuse(
+            "`#[automock]` has copied this attribute into its mock: \
+             write `#[method_retry]` on the trait or `impl` block, above `#[automock]`",
+        ),
+        Kind::Other => refuse(
             "`#[method_retry]` goes on a function or a trait: \
              in an `impl` block, put it on each method",
-        )),
+        ),
     };
     expanded.unwrap_or_else(|error| {
         let error = error.into_compile_error();
@@ -90,6 +76,9 @@ fn function(attr: Attr, mistake: Option<Error>, item: &FunctionItem) -> TokenStr
 enum Kind {
     Function,
     Trait,
+    Impl,
+    /// One of the modules that mockall writes, whose names start with `__`.
+    MockModule,
     Other,
 }
 
@@ -106,20 +95,12 @@ fn split(input: ParseStream<'_>) -> syn::Result<(Vec<Attribute>, Kind, TokenStre
         Kind::Function
     } else if ahead.peek(Token![trait]) {
         Kind::Trait
+    } else if ahead.peek(Token![impl]) {
+        Kind::Impl
+    } else if ahead.parse::<syn::ItemMod>().is_ok_and(|it| it.ident.to_string().starts_with("__")) {
+        Kind::MockModule
     } else {
         Kind::Other
     };
     Ok((attributes, kind, input.parse()?))
-}
-
-pub(crate) fn given_twice(second: &Attribute) -> Error {
-    Error::new_spanned(second, "`#[method_retry]` is given twice: put all the keys in one")
-}
-
-pub(crate) fn is_ours(attribute: &Attribute) -> bool {
-    is_named(attribute, "method_retry")
-}
-
-fn is_named(attribute: &Attribute, name: &str) -> bool {
-    (attribute.path().segments.last()).is_some_and(|segment| segment.ident == name)
 }

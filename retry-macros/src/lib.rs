@@ -3,12 +3,15 @@
 #![forbid(unsafe_code)]
 
 mod attr;
+mod attributes;
 mod check;
 mod derive;
 mod expand;
 mod function;
+mod impl_block;
 mod item;
 mod stub;
+mod syntax;
 mod tokens;
 
 use proc_macro::TokenStream;

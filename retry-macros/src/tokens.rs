@@ -1,5 +1,5 @@
-//! Searches and rewrites of raw tokens. A body is never parsed, which keeps expansion quick and
-//! leaves its syntax errors to rustc.
+//! Searches and rewrites of raw tokens, for function bodies and the code in the attribute's keys.
+//! A function's body is not parsed, which keeps expansion quick and leaves its syntax errors to rustc.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -33,6 +33,11 @@ pub(crate) fn mentions(tokens: impl ToTokens, name: &Ident) -> bool {
         TokenTree::Literal(text) => text.to_string().contains(&format!("{{{name}")),
         TokenTree::Punct(_) => false,
     })
+}
+
+/// Whether a macro wrote this identifier. The source text at its span then says something else.
+pub(crate) fn is_generated(ident: &Ident) -> bool {
+    ident.span().source_text().is_some_and(|text| *ident != text)
 }
 
 pub(crate) fn is_ident(token: Option<&TokenTree>, name: &str) -> bool {

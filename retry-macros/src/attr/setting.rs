@@ -5,7 +5,6 @@ use proc_macro2::Span;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
 use super::keys::{Field, Unit, Value, find_field};
-use crate::tokens::find_ident;
 
 pub(crate) struct Setting {
     pub(crate) key: String,
@@ -43,8 +42,7 @@ impl Setting {
             matches!(literal, Lit::Int(_) | Lit::Float(_))
                 && (literal.suffix().is_empty() || literal.suffix().starts_with(['u', 'i', 'f']))
         });
-        let is_duration = matches!(&self.value, Expr::Call(call)
-            if find_ident(&call.func, &|ident| ident == "Duration").is_some());
+        let is_duration = constructs_duration(&self.value);
         Some(match (self.field.value, self.unit) {
             (Value::Duration, Unit::Plain) if literal.is_some() => format!(
                 "`{key}` takes a `Duration`: for a plain number, write `{key}_secs` or `{key}_ms`"
@@ -67,4 +65,13 @@ impl Setting {
             _ => return None,
         })
     }
+}
+
+/// Whether this is a call such as `Duration::from_secs(1)`.
+fn constructs_duration(value: &Expr) -> bool {
+    let Expr::Call(call) = value else { return false };
+    let Expr::Path(function) = &*call.func else { return false };
+    let mut names = function.path.segments.iter().rev().map(|it| it.ident.to_string());
+    names.next().is_some_and(|name| name == "new" || name.starts_with("from_"))
+        && names.next().is_some_and(|name| name == "Duration")
 }

@@ -9,7 +9,8 @@ use syn::spanned::Spanned;
 use syn::{DeriveInput, Path, Result, parse_quote};
 
 use crate::expand::{private, private_at};
-use crate::tokens::{find_ident, hash, local, ours};
+use crate::syntax::parameter_in_type;
+use crate::tokens::{hash, local, ours};
 use attr::Attr;
 use case::Case;
 
@@ -120,10 +121,9 @@ fn with_transparent_bounds(
     library: &Path,
 ) -> syn::Generics {
     let mut generics = input.generics.clone();
-    let is_parameter =
-        |ident: &syn::Ident| input.generics.type_params().any(|it| it.ident == *ident);
+    let parameters: Vec<_> = input.generics.type_params().map(|it| it.ident.clone()).collect();
     for (_, ty) in cases.iter().filter_map(|case| case.transparent.as_ref()) {
-        if find_ident(ty, &is_parameter).is_some() {
+        if parameter_in_type(ty, &parameters).is_some() {
             (generics.make_where_clause().predicates).push(parse_quote!(#ty: #library::Failure));
         }
     }

@@ -23,8 +23,9 @@ struct Bindings {
 }
 
 impl Plan<'_> {
+    /// Last to first, so that a tuple of them drops in the order of a function's arguments.
     pub(super) fn lent(&self) -> impl Iterator<Item = &Argument> {
-        (self.function.arguments.iter()).filter(|it| it.passing.is_lent())
+        self.function.arguments.iter().rev().filter(|it| self.function.lends(it))
     }
 
     /// An expression that gives the library the lent arguments and the closure.
@@ -34,7 +35,7 @@ impl Plan<'_> {
             ["__returns", "__attempt", "__cut", "__result"].map(local);
         let body = &self.function.body;
         let body = quote!(#[allow(unused_braces)] #body);
-        let in_place = self.lent().any(|it| it.passing == Passing::InPlace);
+        let in_place = self.function.works_in_place();
         let Bindings { copies, reborrows, inside } = self.bindings(in_place);
         let lent: Vec<_> = self.lent().map(holder).collect();
         let originals = self.lent().map(|argument| {
@@ -62,41 +63,55 @@ impl Plan<'_> {
             let future = if lent.is_empty() {
                 self.sole_future.as_ref().map_or(limited, |future| quote!(#cut.around(#future)))
             } else {
+                // A block drops what it captures in the order of first mention.
                 quote!(async move {
+                    #(let _ = &#lent;)*
                     let (#result, ()) = { #reborrows #limited }.await;
                     (#result, (#(#lent,)*))
                 })
             };
             quote!(let #cut = #private::#kind::new(#attempt); #future)
         };
-        let mutable = self.lent().map(|it| (it.passing != Passing::Mutable).then(|| quote!(mut)));
+        // Locals drop last to first, as when a blocking attempt panics.
+        let tuple = local("__lent");
+        let mut unpack = TokenStream::new();
+        for (position, argument) in self.lent().enumerate() {
+            let (holder, position) = (holder(argument), syn::Index::from(position));
+            unpack = quote!(#[allow(unused_mut)] let mut #holder = #tuple.#position; #unpack);
+        }
         let lender =
             if lent.is_empty() { quote!(()) } else { quote!(#private::Some((#(#originals,)*))) };
         quote! {
-            #returns.body(#lender, move |#attempt, (#(#mutable #lent,)*)| { #copies #started })
+            #returns.body(#lender, move |#attempt, #tuple| { #unpack #copies #started })
         }
     }
 
     /// With `in_place` the body borrows from its surroundings, so it must take its copies itself.
     fn bindings(&self, in_place: bool) -> Bindings {
         let mut bindings = Bindings::default();
+        // The closure drops the originals in the order of first mention.
+        for argument in self.function.arguments.iter().rev() {
+            if argument.passing.is_kept() && !self.function.lends(argument) {
+                let (local, cfgs) = (&argument.local, argument.cfgs());
+                bindings.copies.extend(quote!(#(#cfgs)* let _ = &#local;));
+            }
+        }
         for (position, argument) in self.function.arguments.iter().enumerate() {
             let Argument { local, pattern, attrs, .. } = argument;
             let (holder, cfgs) = (holder(argument), argument.cfgs());
             let (value, place) = match argument.passing {
                 Passing::Shared if local == "self" => continue,
-                Passing::Outside => continue,
-                Passing::Ignored => {
-                    bindings.copies.extend(quote!(#(#cfgs)* let _ = &#local;));
-                    continue;
-                }
+                Passing::Outside | Passing::Ignored => continue,
                 // A unique borrow needs only `Send` of it, where a shared one would need `Sync`.
                 Passing::InPlace => {
                     bindings.inside.extend(quote!(#(#cfgs)* let _ = &mut #local;));
                     continue;
                 }
                 Passing::Shared => (quote!(#local), &mut bindings.copies),
-                Passing::Cloned => (self.clone_of(argument, local), &mut bindings.copies),
+                Passing::Cloned => {
+                    let original = if self.function.lends(argument) { &holder } else { local };
+                    (self.clone_of(argument, original), &mut bindings.copies)
+                }
                 Passing::Mutable => (quote!(&mut *#holder), &mut bindings.reborrows),
                 Passing::Pinned => (quote!(#holder.as_mut()), &mut bindings.reborrows),
                 Passing::OptionalMutable => {

@@ -13,7 +13,8 @@ use syn::{Path, Visibility, parse_quote};
 pub(crate) use annotation::{Home, annotation};
 
 use crate::attr::Attr;
-use crate::function::{Argument, Function, Passing, Shape, holds_borrowed_error, inferable};
+use crate::function::{Argument, Function, Passing, Shape, holds_borrowed_error};
+use crate::syntax::inferable;
 use crate::tokens::{local, ours, rewrite};
 
 /// A function and its attribute, with the few choices on which stubs and fallbacks differ.

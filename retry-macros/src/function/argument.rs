@@ -7,10 +7,10 @@ use syn::{
     Attribute, FnArg, Pat, PatIdent, PatType, Receiver, ReceiverKind, Signature, Type, parse_quote,
 };
 
-use super::output::{type_argument, ungroup};
 use super::receiver::RENAMED;
 use crate::attr::Attr;
-use crate::tokens::{cfgs, find_ident, mentions, ours};
+use crate::syntax::{bindings, type_argument, ungroup};
+use crate::tokens::{cfgs, mentions, ours};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Passing {
@@ -45,6 +45,11 @@ impl Passing {
         }
     }
 
+    /// Whether the call keeps the value, and drops it when it ends.
+    pub(crate) fn is_kept(self) -> bool {
+        matches!(self, Self::Cloned | Self::Ignored | Self::InPlace)
+    }
+
     /// Whether the running attempt holds the argument, which no one else may then use.
     pub(crate) fn is_lent(self) -> bool {
         !matches!(self, Self::Shared | Self::Cloned | Self::Ignored | Self::Outside)
@@ -56,8 +61,10 @@ pub(crate) struct Argument {
     pub(crate) name: Ident,
     /// Its name in the expansion, which differs only for `self`.
     pub(crate) local: Ident,
-    /// What the body knows it by.
+    /// The pattern that binds it for the body.
     pub(crate) pattern: TokenStream,
+    /// The variables in the pattern.
+    pub(crate) bindings: Vec<Ident>,
     /// The pattern is a plain name.
     pub(crate) is_named: bool,
     pub(crate) passing: Passing,
@@ -125,6 +132,7 @@ impl Argument {
         Self {
             name: Ident::new("self", span),
             pattern: quote!(#mutability #local),
+            bindings: vec![local.clone()],
             local,
             is_named: true,
             passing,
@@ -145,6 +153,7 @@ impl Argument {
             local: name.clone(),
             name,
             pattern: typed.pat.to_token_stream(),
+            bindings: bindings(&typed.pat),
             is_named,
             passing: match &*typed.pat {
                 Pat::Wild(_) => Passing::Ignored,
@@ -161,13 +170,7 @@ impl Argument {
 
     /// Whether `code` uses a name that the argument binds.
     pub(crate) fn is_used_in(&self, code: impl ToTokens) -> bool {
-        let is_used = |ident: &Ident| {
-            let text = ident.to_string();
-            let is_binding =
-                !text.starts_with(char::is_uppercase) && !["mut", "ref", "_"].contains(&&*text);
-            is_binding && mentions(&code, ident)
-        };
-        find_ident(&self.pattern, &is_used).is_some()
+        self.bindings.iter().any(|name| mentions(&code, name))
     }
 
     /// Whether the code in the attribute's keys uses the argument.

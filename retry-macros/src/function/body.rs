@@ -5,7 +5,7 @@ use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Local, Pat, PatIdent, Result, Stmt, braced};
 
-use crate::tokens::{is_ident, is_punct, regroup, rewrite};
+use crate::tokens::{is_generated, is_ident, is_punct, regroup, rewrite};
 
 /// Reads a block, with its inner attributes apart.
 pub(super) fn parse(input: ParseStream<'_>) -> Result<(Vec<Attribute>, Group)> {
@@ -17,13 +17,19 @@ pub(super) fn parse(input: ParseStream<'_>) -> Result<(Vec<Attribute>, Group)> {
     Ok((attributes, body))
 }
 
-/// What stands around the async block of a function that returns one.
+/// The code around the async block, in a function that returns or runs one.
 pub(crate) struct Surround {
     before: TokenStream,
+    /// The block is the argument of `Box::pin`, with which `before` ends.
     pinned: bool,
+    after: TokenStream,
 }
 
 impl Surround {
+    pub(super) fn between(before: TokenStream, after: TokenStream) -> Self {
+        Self { before, pinned: false, after }
+    }
+
     /// The plain names that are bound before the block. Those statements run once for the call.
     pub(super) fn locals(&self) -> Vec<PatIdent> {
         let statements =
@@ -42,8 +48,8 @@ impl Surround {
 
     /// The function's statements, with `future` in place of the async block.
     pub(crate) fn around(&self, future: &TokenStream) -> TokenStream {
-        let before = &self.before;
-        if self.pinned { quote!(#before(#future)) } else { quote!(#before #future) }
+        let Self { before, pinned, after } = self;
+        if *pinned { quote!(#before(#future) #after) } else { quote!(#before #future #after) }
     }
 }
 
@@ -60,7 +66,7 @@ pub(super) fn find_async_block(body: &Group) -> Option<(Surround, Group)> {
         pop_async_block(&mut before)?
     };
     let before = before.into_iter().collect();
-    Some((Surround { before, pinned }, block))
+    Some((Surround { before, pinned, after: TokenStream::new() }, block))
 }
 
 fn pop_async_block(tokens: &mut Vec<TokenTree>) -> Option<Group> {
@@ -112,5 +118,5 @@ pub(super) fn stop_moving(body: &Group, names: &[&Ident]) -> Group {
 }
 
 fn is_generated_move(token: &TokenTree) -> bool {
-    is_ident(Some(token), "move") && token.span().source_text().is_some_and(|text| text != "move")
+    matches!(token, TokenTree::Ident(ident) if ident == "move" && is_generated(ident))
 }

@@ -2,57 +2,26 @@
 
 mod argument;
 mod body;
-mod lifetimes;
+mod borrows;
+mod item;
 mod log_fields;
 mod output;
 mod receiver;
+mod runtime;
+mod shape;
 
-use proc_macro2::{Group, TokenStream};
-use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
-use syn::{AttrStyle, Attribute, Error, Result, Signature, Token, Type, Visibility};
+use proc_macro2::Group;
+use quote::quote;
+use syn::{Error, Result, Signature, Type};
 
 pub(crate) use argument::{Argument, Passing};
-pub(crate) use lifetimes::{is_detached, mutable_lender};
-pub(crate) use output::{Shape, holds_borrowed_error, inferable, last_segment, never_result};
+pub(crate) use borrows::{is_detached, mutable_lender};
+pub(crate) use item::FunctionItem;
+pub(crate) use output::{holds_borrowed_error, never_result};
 pub(crate) use receiver::rename_self;
+pub(crate) use shape::{ReturnedFuture, Shape, return_type};
 
 use crate::attr::Attr;
-
-/// A function as it was written, with its body left as tokens.
-pub(crate) struct FunctionItem {
-    pub(crate) attrs: Vec<Attribute>,
-    pub(crate) vis: Visibility,
-    pub(crate) sig: Signature,
-    pub(crate) body: Option<Group>,
-}
-
-impl Parse for FunctionItem {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let mut attrs = input.call(Attribute::parse_outer)?;
-        let (vis, sig) = (input.parse()?, input.parse()?);
-        let body = if input.parse::<Option<Token![;]>>()?.is_some() {
-            None
-        } else {
-            let (inner, body) = body::parse(input)?;
-            attrs.extend(
-                inner
-                    .into_iter()
-                    .map(|attribute| Attribute { style: AttrStyle::Outer, ..attribute }),
-            );
-            Some(body)
-        };
-        Ok(Self { attrs, vis, sig, body })
-    }
-}
-
-impl ToTokens for FunctionItem {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attrs, vis, sig, body } = self;
-        let body = body.as_ref().map_or(quote!(;), Group::to_token_stream);
-        tokens.extend(quote!(#(#attrs)* #vis #sig #body));
-    }
-}
 
 pub(crate) struct Function<'a> {
     pub(crate) item: &'a FunctionItem,
@@ -62,7 +31,7 @@ pub(crate) struct Function<'a> {
     pub(crate) arguments: Vec<Argument>,
     /// The block of one attempt.
     pub(crate) body: Group,
-    /// The tokens before and after the async block, in a function that returns one.
+    /// The tokens before and after the async block, in a function that returns or runs one.
     pub(crate) surround: Option<body::Surround>,
 }
 
@@ -78,10 +47,18 @@ impl<'a> Function<'a> {
             let message = "a `const fn` cannot wait between attempts: remove `const`";
             return Err(Error::new(keyword.span, message));
         }
-        let (shape, output) = Shape::of(sig);
+        let (mut shape, output) = Shape::of(sig);
         let output = output::require_result(sig, output)?;
+        let returns_future = matches!(shape, Shape::Boxed | Shape::Opaque);
         let (surround, mut body) = match shape {
-            Shape::Async | Shape::Blocking => (None, block.clone()),
+            Shape::Async => (None, block.clone()),
+            Shape::Blocking => match runtime::find_async_body(block, attr)? {
+                Some((surround, body)) => {
+                    shape = Shape::Opaque;
+                    (Some(surround), body)
+                }
+                None => (None, block.clone()),
+            },
             Shape::Boxed | Shape::Opaque => {
                 let (surround, body) = body::find_async_block(block).ok_or_else(|| {
                     let message = "`#[method_retry]` cannot see the future that this function \
@@ -92,7 +69,7 @@ impl<'a> Function<'a> {
             }
         };
         let mut arguments = Argument::all(sig, attr);
-        if let Some(surround) = &surround {
+        if let Some(surround) = surround.as_ref().filter(|_| returns_future) {
             Argument::follow_block(&mut arguments, surround.locals(), &body, attr);
         }
         if arguments.iter().any(|it| it.passing.is_lent())
@@ -114,7 +91,7 @@ impl<'a> Function<'a> {
         if !in_place.is_empty() {
             body = body::stop_moving(&body, &in_place);
         }
-        for argument in arguments.iter().filter(|_| surround.is_some()) {
+        for argument in arguments.iter().filter(|_| returns_future) {
             if argument.passing == Passing::InPlace {
                 body = body::edit_rebinding(&body, &argument.local, |_| quote!());
             } else if argument.is_read_by(attr) {
@@ -123,6 +100,17 @@ impl<'a> Function<'a> {
             }
         }
         Ok(Self { item, shape, output, arguments, body, surround })
+    }
+
+    /// Whether the body uses some owned argument in place, through `no_clone`.
+    pub(crate) fn works_in_place(&self) -> bool {
+        self.arguments.iter().any(|it| it.passing == Passing::InPlace)
+    }
+
+    /// Whether each attempt takes the argument and hands it back. Beside a `no_clone` argument,
+    /// every owned one goes along, so that they are dropped in order if the attempt is dropped.
+    pub(crate) fn lends(&self, argument: &Argument) -> bool {
+        argument.passing.is_lent() || (argument.passing.is_kept() && self.works_in_place())
     }
 
     pub(crate) fn has_argument(&self, name: &syn::Ident) -> bool {

@@ -1,15 +1,17 @@
 //! Writes what a stub knows of its methods without calling them.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, GenericArgument, PathArguments, Type, parse_quote};
 
-use super::Trait;
+use super::annotated_trait::Trait;
 use super::method::{Method, Role};
 use crate::expand::{Home, annotation, private};
-use crate::function::{Argument, Passing, Shape, last_segment};
-use crate::tokens::{find_ident, is_punct, rewrite};
+use crate::function::{Argument, Passing, Shape};
+use crate::syntax::{
+    has_impl_trait, last_segment, make_static, parameter_in_type, parameter_names, replace_self,
+};
 
 impl Trait<'_> {
     /// A `Method` constant for each method.
@@ -99,26 +101,19 @@ impl Trait<'_> {
     /// The type as code outside the method can write it, with `Self` as the implementation.
     fn nameable(&self, method: &Method, ty: &Type, knows_inner: bool) -> Option<TokenStream> {
         let knows_inner = knows_inner && self.item.generics.params.is_empty();
-        let is_local = |ident: &Ident| {
-            let is_parameter = [&self.item.generics, &method.sig.generics].iter().any(|generics| {
-                generics.type_params().any(|it| it.ident == *ident)
-                    || generics.const_params().any(|it| it.ident == *ident)
-            });
-            is_parameter || ident == "impl" || ident == "for" || (ident == "Self" && !knows_inner)
-        };
-        find_ident(ty, &is_local).is_none().then(|| {
-            rewrite(ty, &mut |level| {
-                for at in 0..level.len() {
-                    let is_lifetime = at > 0 && is_punct(level.get(at - 1), '\'');
-                    let name = match &level[at] {
-                        TokenTree::Ident(ident) if ident == "Self" => "__Inner",
-                        TokenTree::Ident(_) if is_lifetime => "static",
-                        _ => continue,
-                    };
-                    level[at] = Ident::new(name, Span::call_site()).into();
-                }
-            })
-        })
+        let mut ty = ty.clone();
+        make_static(&mut ty);
+        if knows_inner {
+            replace_self(&mut ty, "__Inner");
+        }
+        let mut out_of_scope = vec![Ident::new("Self", Span::call_site())];
+        for generics in [&self.item.generics, &method.sig.generics] {
+            out_of_scope.extend(parameter_names(generics));
+            // A macro call whose arguments are not types may still hold a lifetime.
+            out_of_scope.extend(generics.lifetimes().map(|it| it.lifetime.ident.clone()));
+        }
+        let is_nameable = !has_impl_trait(&ty) && parameter_in_type(&ty, &out_of_scope).is_none();
+        is_nameable.then(|| ty.into_token_stream())
     }
 }
 

@@ -2,13 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{GenericParam, ReceiverKind, TraitItem, parse_quote};
+use syn::{ReceiverKind, TraitItem, parse_quote};
 
-use super::Trait;
+use super::annotated_trait::Trait;
 use super::method::{Method, Role};
 use crate::expand::private;
-use crate::function::{Argument, Shape};
-use crate::tokens::{cfgs, find_ident};
+use crate::function::{Argument, ReturnedFuture};
+use crate::syntax::{parameter_names, requires_sized_self};
+use crate::tokens::cfgs;
 
 impl Trait<'_> {
     /// `<__Inner as Trait<…>>`.
@@ -20,11 +21,7 @@ impl Trait<'_> {
     /// One call of the inner implementation, not awaited. `receiver` stands for `self`.
     pub(super) fn forward(&self, method: &Method, receiver: &TokenStream) -> TokenStream {
         let (inner, sig) = (self.inner(), &method.sig);
-        let generics = sig.generics.params.iter().filter_map(|param| match param {
-            GenericParam::Type(it) => Some(&it.ident),
-            GenericParam::Const(it) => Some(&it.ident),
-            GenericParam::Lifetime(_) => None,
-        });
+        let generics = parameter_names(&sig.generics);
         let arguments = Argument::all(sig, &method.attr).into_iter().map(|argument| {
             let (name, cfgs) = (&argument.name, argument.cfgs());
             if name == "self" { receiver.clone() } else { quote!(#(#cfgs)* #name) }
@@ -90,9 +87,7 @@ impl Trait<'_> {
 
     /// Whether the method promises a future that is `Send`.
     pub(super) fn promises_send(method: &Method) -> bool {
-        let is_send = |ident: &syn::Ident| ident == "Send" || ident == "BoxFuture";
-        matches!(method.shape(), Shape::Boxed | Shape::Opaque)
-            && find_ident(&method.sig.output, &is_send).is_some()
+        ReturnedFuture::of(&method.sig).is_some_and(|future| future.is_send())
     }
 
     /// Implements the trait for `Arc`, so that a stub can wrap an `Arc<dyn Trait>`. That takes a
@@ -107,10 +102,7 @@ impl Trait<'_> {
             return None;
         }
         let mut bounds = Vec::new();
-        let needs_sized = |it: &Method| {
-            find_ident(&it.sig.generics.where_clause, &|ident| ident == "Sized").is_some()
-        };
-        if !self.methods.iter().any(needs_sized) {
+        if !self.methods.iter().any(|it| requires_sized_self(&it.sig.generics)) {
             bounds.push(quote!(?::core::marker::Sized));
         }
         if self.methods.iter().any(Self::promises_send) {

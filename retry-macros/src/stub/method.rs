@@ -1,7 +1,7 @@
 //! A method of an annotated trait, and what its stub can do with it.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream};
+use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
@@ -10,11 +10,13 @@ use syn::{
 };
 
 use crate::attr::Attr;
+use crate::attributes::{given_twice, refuse_track_caller};
 use crate::check;
 use crate::function::{
-    Argument, Function, FunctionItem, Shape, is_detached, mutable_lender, never_result,
+    Argument, Function, FunctionItem, Shape, is_detached, mutable_lender, never_result, return_type,
 };
-use crate::tokens::{cfgs, find_ident, is_ident, is_punct, rewrite};
+use crate::syntax::{find_bare_self, has_impl_trait};
+use crate::tokens::cfgs;
 
 pub(super) struct Method {
     pub(super) index: usize,
@@ -35,7 +37,7 @@ pub(super) enum Role {
     Forwarded,
     /// Left to its default body, because its signature needs the stub's own type.
     Defaulted,
-    /// Reported, and given a body only so that no other error follows.
+    /// A compile error. It gets a body only so that no second error follows.
     Refused,
 }
 
@@ -64,9 +66,9 @@ impl Method {
             }
             (None, None) if method.may_repeat() => Ok(Role::Optional),
             (None, None) => Ok(Role::Forwarded),
-            (None, Some(first)) => {
-                method.annotate(first, annotations.get(1)).map(|()| Role::Annotated)
-            }
+            (None, Some(first)) => refuse_track_caller(&written.attrs)
+                .and_then(|()| method.annotate(first, annotations.get(1)))
+                .map(|()| Role::Annotated),
         };
         method.role = role.unwrap_or_else(|error| {
             errors.push(error);
@@ -79,7 +81,7 @@ impl Method {
 
     fn annotate(&mut self, annotation: &Attribute, second: Option<&Attribute>) -> Result<()> {
         if let Some(second) = second {
-            return Err(crate::item::given_twice(second));
+            return Err(given_twice(second));
         }
         let arguments = match &annotation.meta {
             Meta::Path(_) => TokenStream::new(),
@@ -124,9 +126,8 @@ impl Method {
         let Some(output) = Shape::of(&self.sig).1.filter(|output| !never_result(output)) else {
             return false;
         };
-        let is_opaque = find_ident(output, &|ident| ident == "impl").is_some();
         self.sig.receiver().is_some()
-            && !(is_opaque || is_detached(&self.sig))
+            && !(has_impl_trait(output) || is_detached(&self.sig))
             && mutable_lender(&self.sig, output).is_none()
     }
 
@@ -163,27 +164,14 @@ fn obstacle(sig: &Signature) -> Option<Error> {
     if let Safety::Unsafe(keyword) = sig.safety {
         return Some(Error::new(keyword.span, format!("a stub makes no `unsafe` calls: {advice}")));
     }
-    let mut own_type = None;
-    let mut search = |tokens: &dyn ToTokens| {
-        rewrite(tokens, &mut |level: &mut Vec<TokenTree>| {
-            let is_bare = |at: &usize| {
-                let next = level.get(at + 1);
-                is_ident(level.get(*at), "Self") && !is_punct(next, ':') && !is_ident(next, "as")
-            };
-            own_type = own_type.or((0..level.len()).find(is_bare).map(|at| level[at].span()));
-        });
-    };
-    for input in &sig.inputs {
-        match input {
-            FnArg::Typed(typed) => search(&typed.ty),
-            FnArg::Receiver(receiver) => {
-                if let ReceiverKind::Typed(_, ty) = &receiver.kind {
-                    search(ty);
-                }
-            }
-        }
-    }
-    search(&sig.output);
+    let inputs = sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) => Some(&*typed.ty),
+        FnArg::Receiver(receiver) => match &receiver.kind {
+            ReceiverKind::Typed(_, ty) => Some(&**ty),
+            _ => None,
+        },
+    });
+    let own_type = inputs.chain(return_type(sig)).find_map(find_bare_self);
     let message = format!(
         "the stub's `Self` is not the type that it wraps, so it cannot pass this on: {advice}"
     );

@@ -1,41 +1,77 @@
 //! `#[method_retry]` on a trait: the trait as it was written, and a stub that retries its methods.
 
+mod annotated_trait;
+mod conditional;
 mod constants;
+mod definition;
 mod forward;
 mod method;
 mod retried;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Error, ItemTrait, Path, Result, TraitItem};
+use syn::{Attribute, Error, ItemTrait, Result, TraitItem, TraitItemFn};
 
 use crate::attr::Attr;
-use crate::expand::private;
-use crate::item::is_ours;
+use crate::attributes::{expanding_last, is_named, is_ours};
+use annotated_trait::Trait;
 use method::Method;
 
-/// The annotated trait.
-struct Trait<'a> {
-    /// Without the attributes on its methods.
-    item: &'a ItemTrait,
-    methods: Vec<Method>,
-    stub: Ident,
-    library: &'a Path,
+/// `arguments` are the tokens from which `attr` and `mistake` were parsed.
+pub(crate) fn expand(
+    attr: &Attr,
+    arguments: &TokenStream,
+    mistake: Option<Error>,
+    mut item: ItemTrait,
+) -> TokenStream {
+    let library = &attr.library;
+    let again = quote!(#[#library::method_retry(#arguments)]);
+    if let Some(versions) = conditional::split_on_cfg(&item, &again) {
+        return versions;
+    }
+    if item.attrs.iter().any(is_async_trait) {
+        // The stub needs the signatures that `#[async_trait]` writes, while a macro such as
+        // `#[automock]` needs the trait without our attributes. So the stub is made from a copy.
+        let mut copy = item.clone();
+        let async_trait: Vec<_> = copy.attrs.drain(..).filter(is_async_trait).collect();
+        let ours = expanding_last(attr, arguments);
+        take_annotations(&mut item);
+        return quote!(#item #(#async_trait)* #ours #copy);
+    }
+    let methods = take_annotations(&mut item);
+    let stub = stub(attr, mistake, &item, &methods);
+    let is_copy = attr.expands_last;
+    if is_copy { stub } else { quote!(#item #stub) }
 }
 
-pub(crate) fn expand(attr: &Attr, mistake: Option<Error>, mut item: ItemTrait) -> TokenStream {
-    let mut errors: Vec<_> = mistake.or_else(|| check(attr, &item).err()).into_iter().collect();
-    let mut methods = Vec::new();
-    for member in &mut item.items {
-        if let TraitItem::Fn(function) = member {
-            let ours: Vec<_> = function.attrs.extract_if(.., |it| is_ours(it)).collect();
-            methods.push(Method::new(function, &ours, methods.len(), &attr.library, &mut errors));
-        }
-    }
+fn is_async_trait(attribute: &Attribute) -> bool {
+    is_named(attribute, "async_trait")
+}
+
+/// Takes our attributes off the trait's methods, and gives each method with those that it had.
+fn take_annotations(item: &mut ItemTrait) -> Vec<(TraitItemFn, Vec<Attribute>)> {
+    let methods = item.items.iter_mut().filter_map(|member| {
+        let TraitItem::Fn(method) = member else { return None };
+        let annotations = method.attrs.extract_if(.., |it| is_ours(it)).collect();
+        Some((method.clone(), annotations))
+    });
+    methods.collect()
+}
+
+fn stub(
+    attr: &Attr,
+    mistake: Option<Error>,
+    item: &ItemTrait,
+    methods: &[(TraitItemFn, Vec<Attribute>)],
+) -> TokenStream {
+    let mut errors: Vec<_> = mistake.or_else(|| check(attr, item).err()).into_iter().collect();
+    let methods = methods.iter().enumerate().map(|(index, (method, annotations))| {
+        Method::new(method, annotations, index, &attr.library, &mut errors)
+    });
     let annotated = Trait {
         stub: format_ident!("{}Stub", item.ident),
-        item: &item,
-        methods,
+        item,
+        methods: methods.collect(),
         library: &attr.library,
     };
     let definition = annotated.definition();
@@ -43,7 +79,7 @@ pub(crate) fn expand(attr: &Attr, mistake: Option<Error>, mut item: ItemTrait) -
     let retried = annotated.retried();
     let shared = attr.key("no_arc").is_none().then(|| annotated.shared());
     let errors = errors.into_iter().map(Error::into_compile_error);
-    quote!(#(#errors)* #item #definition #constants #retried #shared)
+    quote!(#(#errors)* #definition #constants #retried #shared)
 }
 
 fn check(attr: &Attr, item: &ItemTrait) -> Result<()> {
@@ -59,47 +95,5 @@ fn check(attr: &Attr, item: &ItemTrait) -> Result<()> {
             "a stub cannot vouch for an `unsafe` trait: annotate the methods of its impls instead",
         )),
         None => Ok(()),
-    }
-}
-
-impl Trait<'_> {
-    /// The stub type and its constructors.
-    fn definition(&self) -> TokenStream {
-        let Self { item, stub, library, .. } = self;
-        let (private, vis, name) = (private(library), &item.vis, &item.ident);
-        let doc = format!(
-            "Implements [`{name}`] around another implementation, and retries each method as its \
-             annotation and the stub's options say."
-        );
-        let sites = self.sites();
-        // With a generic trait, the implementation alone does not say which instance is meant.
-        let bound = item.generics.params.is_empty().then(|| quote!(where __Inner: #name));
-        quote! {
-            #[doc = #doc]
-            #[derive(::core::clone::Clone, ::core::fmt::Debug)]
-            #[allow(dead_code)]
-            #vis struct #stub<T> {
-                inner: T,
-                options: #private::StubOptions,
-            }
-
-            #[allow(dead_code)]
-            impl<__Inner> #stub<__Inner> {
-                /// Wraps `inner` under the annotations alone.
-                #vis fn new(inner: __Inner) -> Self {
-                    Self { inner, options: ::core::default::Default::default() }
-                }
-
-                /// Starts a stub around `inner`, with run-time options.
-                #vis fn builder(inner: __Inner) -> #library::StubBuilder<Self, #stub<()>> #bound {
-                    #library::StubBuilder::__new(Self::new(inner), |stub| &mut stub.options, [#sites])
-                }
-
-                /// The implementation inside `stub`. This is no method, so it hides none of the trait's.
-                #vis fn inner(stub: &Self) -> &__Inner {
-                    &stub.inner
-                }
-            }
-        }
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ReceiverKind;
 
-use super::Trait;
+use super::annotated_trait::Trait;
 use super::method::{Method, Role};
 use crate::expand::{self, Cloning, Plan, cloner, private};
 use crate::function::{Function, Passing, Shape};

@@ -1,0 +1,19 @@
+//! Reads and edits types, patterns and constant expressions, with a small visitor for each job.
+//!
+//! Every visitor is a `VisitMut`, and those that only read walk a copy. That spares users the
+//! build time of syn's `visit` feature, while `async-trait` and `tracing` turn on `visit-mut` anyway.
+
+mod impl_trait;
+mod lifetimes;
+mod macro_arguments;
+mod parameters;
+mod paths;
+mod self_type;
+mod variables;
+
+pub(crate) use impl_trait::{has_impl_trait, inferable};
+pub(crate) use lifetimes::{ELIDED, free_lifetimes, make_static};
+pub(crate) use parameters::{parameter_in_expr, parameter_in_type, parameter_names};
+pub(crate) use paths::{generic_arguments, last_segment, trait_bound, type_argument, ungroup};
+pub(crate) use self_type::{find_bare_self, replace_self, requires_sized_self};
+pub(crate) use variables::{bindings, find_variable};
