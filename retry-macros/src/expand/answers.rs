@@ -29,6 +29,9 @@ impl Plan<'_> {
             let value = match argument.passing {
                 Passing::Shared if argument.is_named => continue,
                 Passing::Shared | Passing::Ignored => quote!(#source),
+                Passing::Cloned if self.function.lends(argument) => {
+                    self.clone_of(argument, &quote!(*#holder))
+                }
                 Passing::Cloned => {
                     let copy = format_ident!("__copy_{}", argument.name, span = Span::mixed_site());
                     let cloned = self.clone_of(argument, source);
@@ -49,7 +52,9 @@ impl Plan<'_> {
         let lent = self.lent().map(|it| it.is_used_in(&arms).then(|| holder(it)));
         let lent = lent.map(|holder| holder.map_or(quote!(_), ToTokens::into_token_stream));
         // A success must not pay for copies that only a failure needs.
-        let shortcut = (!copies.is_empty() && self.attr.retry_while.is_none()).then(
+        let clones = (self.function.arguments.iter())
+            .any(|it| it.passing == Passing::Cloned && it.is_used_in(&arms));
+        let shortcut = (clones && self.attr.retry_while.is_none()).then(
             || quote!(if let #private::Question::Ok(_) = #question { return #private::None; }),
         );
         let closure = quote!({

@@ -75,7 +75,7 @@ impl<'a> Plan<'a> {
     }
 
     /// A fresh copy of an owned argument that is held in `source`.
-    fn clone_of(&self, argument: &Argument, source: &syn::Ident) -> TokenStream {
+    fn clone_of(&self, argument: &Argument, source: &impl ToTokens) -> TokenStream {
         let private = private_at(&self.attr.library, argument.span);
         let function = match self.cloning {
             Cloning::Required => quote_spanned!(ours(argument.span)=> #private::clone_argument),
