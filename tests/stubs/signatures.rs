@@ -86,12 +86,12 @@ fn only_the_free_lifetimes_of_a_result_borrow() {
 
     #[method_retry]
     trait Rows {
-        fn borrowed(&mut self) -> Reply<(&str, fn(u8) -> u8)>;
+        fn borrowed(&mut self) -> Picked<'_, fn(u8) -> u8>;
         fn owned(&mut self) -> Picked<'static, fn(&str) -> &str>;
     }
 
     impl Rows for Flaky {
-        fn borrowed(&mut self) -> Reply<(&str, fn(u8) -> u8)> {
+        fn borrowed(&mut self) -> Picked<'_, fn(u8) -> u8> {
             self.hit()?;
             Ok(("row", u8::reverse_bits))
         }
