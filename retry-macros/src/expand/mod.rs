@@ -13,7 +13,8 @@ use syn::{Path, Visibility, parse_quote};
 pub(crate) use annotation::{Home, annotation};
 
 use crate::attr::Attr;
-use crate::function::{Argument, Function, Passing, Shape, holds_borrowed_error, inferable};
+use crate::function::{Argument, Function, Passing, Shape, holds_borrowed_error};
+use crate::syntax::inferable;
 use crate::tokens::{local, ours, rewrite};
 
 /// A function and its attribute, with the few choices on which stubs and fallbacks differ.
@@ -74,7 +75,7 @@ impl<'a> Plan<'a> {
     }
 
     /// A fresh copy of an owned argument that is held in `source`.
-    fn clone_of(&self, argument: &Argument, source: &syn::Ident) -> TokenStream {
+    fn clone_of(&self, argument: &Argument, source: &impl ToTokens) -> TokenStream {
         let private = private_at(&self.attr.library, argument.span);
         let function = match self.cloning {
             Cloning::Required => quote_spanned!(ours(argument.span)=> #private::clone_argument),
