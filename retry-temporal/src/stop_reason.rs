@@ -4,8 +4,23 @@ use method_retry::StopReason;
 use temporalio_common::error::IncomingError;
 use temporalio_sdk::{ActivityExecutionError, ChildWorkflowExecutionError, RetryState};
 
-/// Why the server gave up on an activity, or `None` if no retry policy decided it, as when a
-/// payload cannot be converted.
+/// Why Temporal gave up on an activity, or on a local one that went through
+/// [`execute_local_activity`](crate::execute_local_activity). `None` if no retry policy decided
+/// it, as when a payload cannot be converted.
+///
+/// # Examples
+///
+/// ```
+/// # use method_retry::StopReason;
+/// # use method_retry_temporal::activity_stop_reason;
+/// # use temporalio_sdk::ActivityExecutionError;
+/// fn advice(error: &ActivityExecutionError) -> &'static str {
+///     match activity_stop_reason(error) {
+///         Some(StopReason::NonRetryable) => "use another card",
+///         _ => "try again later",
+///     }
+/// }
+/// ```
 #[must_use]
 pub fn activity_stop_reason(error: &ActivityExecutionError) -> Option<StopReason> {
     match error {
@@ -17,6 +32,18 @@ pub fn activity_stop_reason(error: &ActivityExecutionError) -> Option<StopReason
 
 /// Why the server gave up on a child workflow, or `None` if no retry policy decided it, as when
 /// the child is terminated.
+///
+/// # Examples
+///
+/// ```
+/// # use method_retry::StopReason;
+/// # use method_retry_temporal::child_workflow_stop_reason;
+/// # use temporalio_sdk::ChildWorkflowExecutionError;
+/// fn ran_out_of_time(error: &ChildWorkflowExecutionError) -> bool {
+///     let reason = child_workflow_stop_reason(error);
+///     matches!(reason, Some(StopReason::Expired | StopReason::TimedOut))
+/// }
+/// ```
 #[must_use]
 pub fn child_workflow_stop_reason(error: &ChildWorkflowExecutionError) -> Option<StopReason> {
     match error {
@@ -39,8 +66,8 @@ fn stop_reason(state: RetryState, last: Option<&IncomingError>) -> Option<StopRe
         {
             Some(if last.as_cancelled().is_some() {
                 StopReason::Cancelled
-            } else if last.next_retry_delay().is_some() {
-                StopReason::RetryAfterTooLong
+            } else if let Some(delay) = last.next_retry_delay() {
+                if delay.is_zero() { StopReason::Expired } else { StopReason::RetryAfterTooLong }
             } else if last.type_name() == Some(StopReason::InvalidOptions.as_str()) {
                 StopReason::InvalidOptions
             } else {

@@ -5,7 +5,9 @@
 use std::time::Duration;
 
 use method_retry::{Failure, Jitter, RetryBudget, RetryOptions, RetryOptionsBuilder, method_retry};
-use method_retry_temporal::{Annotated, PolicyError, activity_options, child_workflow_options};
+use method_retry_temporal::{
+    Annotated, PolicyError, activity_options, child_workflow_options, local_activity_options,
+};
 use temporalio_common::RetryPolicy;
 use temporalio_sdk::ActivityCloseTimeouts;
 
@@ -68,11 +70,12 @@ fn policy(source: impl Annotated, overrides: RetryOptionsBuilder) -> RetryPolicy
     options.unwrap().retry_policy.unwrap()
 }
 
-/// The field for which both an activity and a child workflow are refused.
+/// The field for which an activity, a local activity and a child workflow are all refused.
 fn refused<A: Annotated>(source: impl Fn() -> A, overrides: RetryOptionsBuilder) -> &'static str {
     let overrides = overrides.build();
     let error = activity_options(source(), &overrides).unwrap_err();
     assert_eq!(child_workflow_options(source(), &overrides).unwrap_err(), error);
+    assert_eq!(local_activity_options(source(), &overrides).unwrap_err(), error);
     assert!(error.to_string().contains(error.field()), "{error}");
     error.field()
 }
@@ -116,6 +119,11 @@ fn each_timeout_has_its_counterpart() {
         let overrides = overrides.build();
         let activity = activity_options(UsersStub::FIND, &overrides).unwrap().close_timeouts;
         assert_eq!((activity.start_to_close(), activity.schedule_to_close()), (attempt, total));
+        let local = local_activity_options(UsersStub::FIND, &overrides).unwrap();
+        assert_eq!(
+            (local.start_to_close_timeout, local.schedule_to_close_timeout),
+            (attempt, total)
+        );
         let child = child_workflow_options(UsersStub::FIND, &overrides).unwrap();
         assert_eq!((child.run_timeout, child.execution_timeout), (attempt, total));
     }
@@ -126,6 +134,7 @@ fn only_an_activity_needs_a_timeout() {
     let none = RetryOptions::default();
     let error = activity_options(UsersStub::FIND, &none).unwrap_err();
     assert_eq!(error.field(), "attempt_timeout");
+    assert_eq!(local_activity_options(UsersStub::FIND, &none).unwrap_err(), error);
     let child = child_workflow_options(UsersStub::FIND, &none).unwrap();
     assert_eq!((child.run_timeout, child.execution_timeout), (None, None));
 }
@@ -172,7 +181,7 @@ fn an_error_says_who_set_the_field_and_what_to_do() {
     assert_eq!(
         error.to_string(),
         "Temporal cannot honour `jitter` (annotation): \
-         the server does not randomise its waits: override it with `Jitter::None`"
+         it does not randomise its waits: override it with `Jitter::None`"
     );
 }
 

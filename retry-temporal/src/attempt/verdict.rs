@@ -12,10 +12,14 @@ use crate::policy::{longest_hint, options_of};
 pub(super) enum Verdict {
     /// The server's policy decides. A hint is passed on only where no retry will follow.
     UpToServer(Option<Duration>),
+    /// Retry after the server's own wait, which is this long.
+    Backoff(Duration),
     /// Retry after this wait, in place of the server's own.
     Wait(Duration),
     /// The hint is too long to wait for.
     HintTooLong(Duration),
+    /// The wait would pass `total_timeout`, and nothing else would notice that in time.
+    Expired,
     NonRetryable,
     Cancelled,
 }
@@ -34,11 +38,11 @@ impl Verdict {
             FailureClass::Cancelled => return Self::Cancelled,
             FailureClass::NonRetryable => return Self::NonRetryable,
             _ if report.nested_types.iter().any(is_listed) => return Self::NonRetryable,
-            FailureClass::RetryAfter(hint) => hint,
-            _ => return Self::UpToServer(None),
+            FailureClass::RetryAfter(hint) => Some(hint),
+            _ => None,
         };
         if report.failure_type.as_ref().is_some_and(is_listed) {
-            return Self::UpToServer(Some(hint));
+            return Self::UpToServer(hint);
         }
         // The server would wait exactly the hint, even one below the backoff or days long.
         let policy = server.and_then(|server| {
@@ -46,10 +50,14 @@ impl Verdict {
             options.validate_build_with_defaults().ok()
         });
         // The time limit is left to the server, which keeps the clock.
-        match policy.map(|policy| policy.decide(attempt, Duration::ZERO, report.class, 1.0)) {
-            Some(Decision::Wait(wait)) => Self::Wait(wait),
-            Some(Decision::Stop(StopReason::RetryAfterTooLong)) => Self::HintTooLong(hint),
-            Some(Decision::Stop(_)) | None => Self::UpToServer(Some(hint)),
+        let decision = policy.map(|it| it.decide(attempt, Duration::ZERO, report.class, 1.0));
+        match (decision, hint) {
+            (Some(Decision::Wait(wait)), None) => Self::Backoff(wait),
+            (Some(Decision::Wait(wait)), Some(_)) => Self::Wait(wait),
+            (Some(Decision::Stop(StopReason::RetryAfterTooLong)), Some(hint)) => {
+                Self::HintTooLong(hint)
+            }
+            _ => Self::UpToServer(hint),
         }
     }
 }

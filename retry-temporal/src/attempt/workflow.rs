@@ -1,16 +1,13 @@
 //! One run of a workflow that has a retry policy.
 
-use std::time::Duration;
-
 use method_retry::{Call, FailureClass, Retry};
-use temporalio_sdk::{
-    OutgoingWorkflowError, TimerResult, WorkflowContext, WorkflowResult, WorkflowTermination,
-};
+use temporalio_sdk::{OutgoingWorkflowError, WorkflowContext, WorkflowResult, WorkflowTermination};
 
-use super::annotation_of;
-use super::report::{Report, stopped};
+use super::failure::{stopped, to_failure};
+use super::hint::wait_above_cap;
+use super::report::Report;
 use super::verdict::Verdict;
-use crate::policy::LONGEST;
+use crate::policy::annotation_of;
 
 /// Runs `call` as one attempt of a workflow. It never retries in process: the server starts a new
 /// run, by the [options](crate::child_workflow_options) that the parent gave it.
@@ -22,6 +19,20 @@ use crate::policy::LONGEST;
 ///
 /// The body's error as an application failure, with the annotation's patterns and `retry_if`
 /// applied. A call whose policy would be partly ignored fails without a retry.
+///
+/// # Examples
+///
+/// ```
+/// # use method_retry::{ApplicationFailure, method_retry};
+/// # use method_retry_temporal::run_workflow;
+/// # use temporalio_sdk::{WorkflowContext, WorkflowResult};
+/// #[method_retry(initial_interval_secs = 60, maximum_attempts = 3)]
+/// async fn ship(address: &str) -> Result<(), ApplicationFailure> { Ok(()) }
+///
+/// async fn run<W>(ctx: &WorkflowContext<W>, address: String) -> WorkflowResult<()> {
+///     run_workflow(ctx, ship(&address)).await
+/// }
+/// ```
 pub async fn run_workflow<W, T, E: 'static>(
     ctx: &WorkflowContext<W>,
     call: Retry<impl Call<Output = Result<T, E>>>,
@@ -46,21 +57,12 @@ pub async fn run_workflow<W, T, E: 'static>(
 
     let server = info.retry_policy();
     let mut verdict = Verdict::new(&report, info.attempt(), server.as_ref(), Some(&annotation));
-    // For a workflow the server cuts a hint down to `maximum_interval`, so this run waits the rest.
-    if let (Verdict::Wait(wait), Some(cap)) = (verdict, server.and_then(|it| it.maximum_interval()))
-        && let Some(rest) = wait.checked_sub(cap).filter(|rest| !rest.is_zero())
-    {
-        verdict = if time_left(ctx).is_some_and(|left| rest >= left) {
-            Verdict::HintTooLong(wait)
-        } else if ctx.timer(rest.min(LONGEST)).await == TimerResult::Cancelled {
-            Verdict::Cancelled
-        } else {
-            Verdict::Wait(cap)
-        };
+    if let Verdict::Wait(wait) = verdict {
+        verdict = wait_above_cap(ctx, wait).await;
     }
     Err(match verdict {
         Verdict::Cancelled => WorkflowTermination::cancelled(),
-        verdict => report.into_failure(verdict).into(),
+        verdict => to_failure(report, verdict).into(),
     })
 }
 
@@ -79,12 +81,4 @@ fn sdk_failure(
         OutgoingWorkflowError::Application(failure) => stopped(*failure).into(),
         _ => stopped(own).into(),
     }
-}
-
-/// At least this long remains before the run times out, if it can.
-fn time_left<W>(ctx: &WorkflowContext<W>) -> Option<Duration> {
-    let info = ctx.info();
-    let timeout = info.run_timeout().filter(|timeout| !timeout.is_zero())?;
-    let elapsed = ctx.workflow_time()?.duration_since(info.start_time()?);
-    Some(timeout.saturating_sub(elapsed.unwrap_or_default()))
 }

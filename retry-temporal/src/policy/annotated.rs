@@ -6,6 +6,20 @@ use method_retry::{Call, InvalidOptions, Method, Retry, RetryOptions, RetryPolic
 
 /// Something whose annotation can be read: a stub's method constant, such as
 /// `PaymentsStub::CHARGE`, or a call of an annotated `async fn`, which is dropped without running.
+///
+/// # Examples
+///
+/// ```
+/// # use method_retry::{RetryOptions, method_retry};
+/// # use method_retry_temporal::activity_options;
+/// #[method_retry]
+/// trait Payments {
+///     #[method_retry(initial_interval_secs = 1, attempt_timeout_secs = 10)]
+///     async fn charge(&self, cents: u64) -> std::io::Result<()>;
+/// }
+///
+/// assert!(activity_options(PaymentsStub::CHARGE, &RetryOptions::default()).is_ok());
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no `#[method_retry]` annotation to read",
     note = "pass a stub's constant such as `PaymentsStub::CHARGE`, or a call of an annotated `async fn` without `.await`"

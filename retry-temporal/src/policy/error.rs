@@ -8,6 +8,25 @@ use method_retry::{Failure, InvalidOptions, PolicyLayer, RetryPolicy};
 /// field and says what to write instead.
 ///
 /// In a workflow, `?` turns it into a non-retryable failure of type `InvalidOptions`.
+///
+/// # Examples
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use method_retry::{Jitter, RetryOptions, method_retry};
+/// use method_retry_temporal::activity_options;
+///
+/// #[method_retry(initial_interval_secs = 1, jitter = Jitter::Full)]
+/// async fn sync() -> std::io::Result<()> {
+///     Ok(())
+/// }
+///
+/// let overrides = RetryOptions::builder().attempt_timeout(Duration::from_secs(10));
+/// let error = activity_options(sync(), &overrides.clone().build()).unwrap_err();
+/// assert_eq!(error.field(), "jitter");
+/// assert!(activity_options(sync(), &overrides.jitter(Jitter::None).build()).is_ok());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Failure)]
 #[error(transparent)]
 #[failure(non_retryable, rename = "InvalidOptions")]

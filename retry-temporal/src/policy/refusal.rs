@@ -1,9 +1,10 @@
 //! Refuses whatever neither the server nor the worker would honour.
 
-use method_retry::{Jitter, PolicyLayer, RetryOptions, RetryPolicy};
+use method_retry::{Call, Jitter, PolicyLayer, Retry, RetryOptions, RetryPolicy};
 
+use super::annotated::{Annotated, longest_hint};
+use super::error::PolicyError;
 use super::server::failure_types;
-use super::{Annotated, PolicyError, longest_hint};
 
 /// Every field that [`RetryPolicy::set_by`] knows.
 const FIELDS: [&str; 12] = [
@@ -49,15 +50,22 @@ pub(super) fn merge(
     Ok(merged)
 }
 
+/// The call's annotation, if running the call as one attempt would lose nothing of its policy.
+pub(crate) fn annotation_of(call: &Retry<impl Call>) -> Result<RetryPolicy, PolicyError> {
+    let policy = call.policy()?;
+    check_annotation(&policy)?;
+    Ok(policy)
+}
+
 /// Checks the policy of a call before any overrides. Both sides do so, as the workflow cannot see
 /// the worker's options, and may not have come through this crate at all.
-pub(crate) fn check_annotation(policy: &RetryPolicy) -> Result<(), PolicyError> {
+fn check_annotation(policy: &RetryPolicy) -> Result<(), PolicyError> {
     for field in FIELDS {
         refuse!(
             policy,
             !matches!(policy.set_by(field), Some(PolicyLayer::Default | PolicyLayer::Annotation)),
             field,
-            "the options of a stub or of `options = …` do not reach the server: \
+            "the options of a stub or of `options = …` do not reach it: \
              leave them empty, and pass them as the overrides in the workflow"
         );
     }
@@ -70,20 +78,20 @@ fn check_code(policy: &RetryPolicy) -> Result<(), PolicyError> {
         policy,
         policy.has_retry_while(),
         "retry_while",
-        "the server retries only failures: return an error until the value is ready"
+        "it retries only failures: return an error until the value is ready"
     );
     refuse!(
         policy,
         policy.has_on_retry(),
         "on_retry",
-        "the server decides on a retry without calling the worker: \
+        "it decides on a retry without calling your code: \
          take `attempt = …` and act on its number in the body"
     );
     refuse!(
         policy,
         policy.budget().is_some(),
         "budget",
-        "the server cannot charge a budget that lives in one process: override it with `no_budget()`"
+        "it cannot charge a budget that lives in one process: override it with `no_budget()`"
     );
     Ok(())
 }
@@ -93,14 +101,14 @@ fn check_server_fields(policy: &RetryPolicy) -> Result<(), PolicyError> {
         policy,
         (policy.maximum_attempts()).is_some_and(|most| i32::try_from(most).is_err()),
         "maximum_attempts",
-        "the server counts no further than 2147483647: lower it, or use `unlimited_attempts()`"
+        "it counts no further than 2147483647: lower it, or use `unlimited_attempts()`"
     );
     for name in failure_types(policy) {
         refuse!(
             policy,
             name.is_empty() || name.starts_with(TIMEOUT_PREFIX),
             "do_not_retry",
-            format!("the server does not read {name:?} as a failure type: rename the failure")
+            format!("it does not read {name:?} as a failure type: rename the failure")
         );
     }
     // The rest shapes only the retries.
@@ -111,14 +119,14 @@ fn check_server_fields(policy: &RetryPolicy) -> Result<(), PolicyError> {
         policy,
         policy.jitter() != Jitter::None && !policy.initial_interval().is_zero(),
         "jitter",
-        "the server does not randomise its waits: override it with `Jitter::None`"
+        "it does not randomise its waits: override it with `Jitter::None`"
     );
     refuse!(
         policy,
         (policy.expiration())
             .is_some_and(|limit| policy.total_timeout().is_none_or(|total| total > limit)),
         "expiration",
-        "the server's only time limit also cuts the running attempt: \
+        "its only time limit also cuts the running attempt: \
          if that is safe, set a `total_timeout` that is no longer than `expiration`"
     );
     refuse!(
@@ -127,7 +135,7 @@ fn check_server_fields(policy: &RetryPolicy) -> Result<(), PolicyError> {
             && (policy.attempt_timeout())
                 .is_some_and(|first| policy.maximum_attempt_timeout() != Some(first)),
         "attempt_timeout_multiplier",
-        "the server gives every attempt the same timeout: override it with 1"
+        "it gives every attempt the same timeout: override it with 1"
     );
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What the workflow learns of an activity's failure.
+//! What the workflow learns of an activity's failure, local or not.
 
 use std::io;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use method_retry::{
     ApplicationFailure, Attempt, Cancelled, RetryOptions, StopReason, method_retry,
 };
 use method_retry_temporal::{
-    PolicyError, activity_error, activity_options, activity_stop_reason, run_activity,
+    PolicyError, activity_error, activity_options, activity_stop_reason, local_activity_options,
+    run_activity,
 };
 use temporalio_client::{UntypedWorkflow, WorkflowCancelOptions};
 use temporalio_common::error::IncomingError;
@@ -27,18 +28,30 @@ fn options() -> Result<ActivityOptions, PolicyError> {
     activity_options(pay(&unreached), &patient().build())
 }
 
-/// The error of an activity that has two attempts, and how many it used.
+/// The error of an activity that has two attempts, and how many it used. A local activity
+/// must end the same way.
 async fn failure_of<F: Future<Output = Result<u32, ActivityError>> + Send + 'static>(
     body: impl Fn(ActivityContext) -> F + Send + Sync + 'static,
 ) -> (ActivityExecutionError, u32) {
     let attempts = Arc::new(AtomicU32::new(0));
     let counter = Arc::clone(&attempts);
-    let body = move |ctx| {
+    let body = Arc::new(body);
+    let counting_body = move |ctx| {
         counter.fetch_add(1, Ordering::Relaxed);
         body(ctx)
     };
-    let result = Server::run(async |server| server.activity(options, body).await).await;
-    (result.unwrap_err(), attempts.load(Ordering::Relaxed))
+    let used = || attempts.swap(0, Ordering::Relaxed);
+    let local_options = || local_activity_options(pay(&unreached), &patient().build());
+    let (remote, local) = Server::run(async |server| {
+        let remote = (server.activity(options, counting_body.clone()).await.unwrap_err(), used());
+        (remote, (server.local(local_options, counting_body).await.unwrap_err(), used()))
+    })
+    .await;
+    let [remote_end, local_end] = [&remote, &local].map(|(error, attempts)| {
+        (error.cause().map(IncomingError::failure), activity_stop_reason(error), attempts)
+    });
+    assert_eq!(local_end, remote_end);
+    remote
 }
 
 fn application(error: &ActivityExecutionError) -> &SdkFailure {

@@ -1,9 +1,9 @@
-//! For each policy in a table, the server and the in-process driver make the same attempts, wait
+//! For each policy in a table, Temporal and the in-process driver make the same attempts, wait
 //! as long between them, and stop for the same reason.
 //!
 //! The server's waits are those that it recorded, so a slow machine does not change them.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use futures::future::join_all;
@@ -13,7 +13,7 @@ use method_retry::StopReason::{
 use method_retry::{Attempt, RetryOptions, RetryOptionsBuilder};
 use method_retry_temporal::{
     activity_options, activity_stop_reason, child_workflow_options, child_workflow_stop_reason,
-    run_activity, run_workflow,
+    local_activity_options, run_activity, run_workflow,
 };
 use temporalio_client::{
     UntypedWorkflow, WorkflowDescribeOptions, WorkflowExecutionInfo, WorkflowFetchHistoryOptions,
@@ -21,7 +21,7 @@ use temporalio_client::{
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
 use temporalio_sdk::activities::ActivityContext;
 
-use crate::harness::{Server, unique_name};
+use crate::harness::{Server, replay, unique_name};
 use crate::payment::PaymentError::{
     self, Busy, CalledOff, Corrupt, Declined, Fraud, Frozen, Status,
 };
@@ -90,12 +90,18 @@ fn table() -> Vec<Row> {
         row("a cancellation", patient(), [fail(CalledOff)], &[], Err(Cancelled)),
         row("a total timeout", within(60).backoff_coefficient(80.0), [fail(Busy)], &[1], Err(Expired)),
         row("a cut by the total timeout", within(10), [None], &[], Err(TimedOut)),
+        row("a cut by the total timeout, later", within(15), [fail(Busy), None], &[1], Err(TimedOut)),
         row("a cut last attempt", attempts(1).attempt_timeout(secs(10)), [None], &[], Err(TimedOut)),
         row("a failure after a cut", patient().attempt_timeout(secs(10)), [None, fail(Busy)], &[1], Err(MaximumAttempts)),
         row("a hint above the backoff", patient(), [fail(throttled(3))], &[3], Err(MaximumAttempts)),
         row("a hint above the cap", attempts(3).maximum_interval(secs(1)), [fail(throttled(3))], &[3, 3], Err(MaximumAttempts)),
         row("a hint below the backoff", attempts(3).initial_interval(secs(2)), [fail(throttled(1))], &[2, 4], Err(MaximumAttempts)),
         row("a hint past the total timeout", within(60), [fail(throttled(90))], &[], Err(Expired)),
+        row("a cap as long as the attempt timeout", attempts(3).attempt_timeout(secs(10)).maximum_interval(secs(10)), [fail(throttled(11))], &[11, 11], Err(MaximumAttempts)),
+        row("a hint above the cap and the total timeout", within(60).maximum_interval(secs(1)), [fail(throttled(90))], &[], Err(Expired)),
+        row("a hint that only with the cap passes the total timeout", within(60).maximum_interval(secs(40)), [fail(throttled(70))], &[], Err(Expired)),
+        row("a second hint past the total timeout", within(60).maximum_interval(secs(1)), [fail(throttled(5)), fail(throttled(58))], &[5], Err(Expired)),
+        row("a second hint past the total timeout, with both timeouts", within(60).attempt_timeout(secs(20)).maximum_interval(secs(1)), [fail(throttled(5)), fail(throttled(58))], &[5], Err(Expired)),
         row("too long a hint", patient(), [fail(throttled(121))], &[], Err(RetryAfterTooLong)),
         row("too long a hint, on the last attempt", attempts(1), [fail(throttled(121))], &[], Err(MaximumAttempts)),
         row("too long a hint, listed", patient().also_do_not_retry(["Throttled"]), [fail(throttled(121))], &[], Err(NonRetryable)),
@@ -205,6 +211,42 @@ async fn wait_before(
 }
 
 #[tokio::test]
+async fn as_a_local_activity() {
+    let mut rows = table();
+    rows.push(zero_interval());
+    check(rows, async |server, row| {
+        let (attempts, id) = <(Arc<Mutex<Vec<_>>>, Arc<OnceLock<String>>)>::default();
+        let overrides = row.overrides.clone();
+        let options = move || local_activity_options(pay(&unreached), &overrides);
+        let shared = (row, Arc::clone(&attempts), Arc::clone(&id));
+        let result = server.local(options, move |ctx| {
+            let (row, attempts, id) = shared.clone();
+            id.get_or_init(|| ctx.info().workflow_id.clone().unwrap());
+            let gateway = move |attempt: Attempt| {
+                attempts.lock().unwrap().push(attempt.number());
+                row.reply(attempt)
+            };
+            async move { run_activity(&ctx, pay(&gateway)).await }
+        });
+        let result = result.await.map_err(|error| activity_stop_reason(&error));
+        let waits = timers_of(server, id.get().unwrap()).await;
+        Course { attempts: attempts.lock().unwrap().clone(), waits, result }
+    })
+    .await;
+}
+
+/// The timers that a workflow started, in whole seconds.
+async fn timers_of(server: &Server, workflow_id: &str) -> Vec<Duration> {
+    let workflow = server.client.get_workflow_handle::<UntypedWorkflow>(workflow_id);
+    let events = workflow.fetch_history(WorkflowFetchHistoryOptions::default()).into_events().await;
+    let timers = events.unwrap().into_iter().filter_map(|event| match event.attributes? {
+        Attributes::TimerStartedEventAttributes(it) => it.start_to_fire_timeout,
+        _ => None,
+    });
+    timers.map(|timer| secs(timer.seconds.unsigned_abs())).collect()
+}
+
+#[tokio::test]
 async fn as_a_child_workflow() {
     check(table(), async |server, row| {
         let (id, overrides) = (unique_name(), row.overrides.clone());
@@ -231,14 +273,16 @@ async fn as_a_child_workflow() {
 
 /// A workflow's attempts, and the waits between them: the timer at the end of one run, if any, and
 /// the delay of the next. Each run names the one before it, so they are read from the last.
+/// Every run must also replay.
 async fn runs_of(server: &Server, workflow_id: &str) -> (Vec<u32>, Vec<Duration>) {
     let (mut attempts, mut waits, mut run_id) = (Vec::new(), Vec::new(), None);
     while attempts.first() != Some(&1) {
         let run = WorkflowExecutionInfo::builder().namespace("default".to_owned());
         let run = run.workflow_id(workflow_id.to_owned()).maybe_run_id(run_id.take());
         let run = run.build().bind_untyped(server.client.clone());
-        let history = run.fetch_history(WorkflowFetchHistoryOptions::default());
-        for event in history.into_events().await.unwrap().into_iter().rev() {
+        let history = || run.fetch_history(WorkflowFetchHistoryOptions::default());
+        replay(history()).await;
+        for event in history().into_events().await.unwrap().into_iter().rev() {
             match event.attributes {
                 Some(Attributes::TimerStartedEventAttributes(it)) => {
                     waits[0] += Duration::try_from(it.start_to_fire_timeout.unwrap()).unwrap();

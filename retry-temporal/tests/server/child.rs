@@ -109,6 +109,17 @@ async fn a_hint_that_the_run_has_no_time_for_stops_the_retries() {
 }
 
 #[tokio::test]
+async fn a_hint_past_the_total_timeout_ends_with_the_failure_that_gave_it() {
+    let overrides = RetryOptions::builder().maximum_interval(secs(1)).total_timeout(secs(60));
+    let overrides = overrides.build();
+    let options = move || child_workflow_options(pay(&unreached), &overrides);
+    let body = async |ctx| run_workflow(&ctx, pay(&|_| Some(Err(throttled(90))))).await;
+    let error = Server::run(async |server| server.child(options, body).await).await.unwrap_err();
+    assert_eq!(child_workflow_stop_reason(&error), Some(StopReason::Expired));
+    assert_eq!(error.cause().unwrap().failure().message, "slow down");
+}
+
+#[tokio::test]
 async fn a_refused_policy_fails_the_workflow_for_good() {
     let body = async |_| {
         activity_options(pay(&unreached), &RetryOptions::default())?;

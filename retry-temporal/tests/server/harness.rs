@@ -1,19 +1,21 @@
-//! Runs a closure as an activity or as a child workflow on the server.
+//! Runs a closure as an activity, a local activity or a child workflow on the server.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, LocalBoxFuture, try_join};
-use method_retry_temporal::PolicyError;
+use method_retry_temporal::{LocalActivityOptions, PolicyError, execute_local_activity};
 use temporalio_client::{
-    Client, ClientOptions, Connection, ConnectionOptions, Url, WorkflowGetResultOptions,
-    WorkflowStartOptions,
+    Client, ClientOptions, Connection, ConnectionOptions, Url, WorkflowFetchHistoryOptions,
+    WorkflowGetResultOptions, WorkflowHistory, WorkflowStartOptions,
 };
 use temporalio_sdk::activities::{ActivityContext, ActivityError, activities};
 use temporalio_sdk::runtime::RuntimeOptions;
+use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 use temporalio_sdk::workflows::{workflow, workflow_methods};
 use temporalio_sdk::{
     ActivityExecutionError, ActivityOptions, ChildWorkflowExecutionError, ChildWorkflowOptions,
@@ -83,12 +85,24 @@ impl Server {
         options: impl Fn() -> Result<ActivityOptions, PolicyError> + Send + Sync + 'static,
         body: impl Fn(ActivityContext) -> F + Send + Sync + 'static,
     ) -> Result<u32, ActivityExecutionError> {
-        let id = unique_name();
-        let body: ActivityBody = Arc::new(move |ctx| body(ctx).boxed());
-        ACTIVITIES.lock().unwrap().insert(id.clone(), body);
+        let id = register(body);
         self.workflow(move |ctx| {
             let (id, options) = (id.clone(), options());
             async move { Ok(ctx.execute_activity(Activities::run, id, options?).await) }
+        })
+        .await
+    }
+
+    /// What a workflow gets when it executes `body` as a local activity.
+    pub async fn local<F: Future<Output = Result<u32, ActivityError>> + Send + 'static>(
+        &self,
+        options: impl Fn() -> Result<LocalActivityOptions, PolicyError> + Send + Sync + 'static,
+        body: impl Fn(ActivityContext) -> F + Send + Sync + 'static,
+    ) -> Result<u32, ActivityExecutionError> {
+        let id = register(body);
+        self.workflow(move |ctx| {
+            let (id, options) = (id.clone(), options());
+            async move { Ok(execute_local_activity(&ctx, Activities::run, id, options?).await) }
         })
         .await
     }
@@ -114,8 +128,11 @@ impl Server {
         .await
     }
 
-    /// Runs `body` as a workflow, and panics if that fails.
-    async fn workflow<T: Send + 'static, F: Future<Output = WorkflowResult<T>> + 'static>(
+    /// Runs `body` as a workflow, and panics if that fails or if its replay gives something else.
+    pub async fn workflow<
+        T: Debug + Send + 'static,
+        F: Future<Output = WorkflowResult<T>> + 'static,
+    >(
         &self,
         body: impl Fn(WorkflowContext<Parent>) -> F + Send + Sync + 'static,
     ) -> T {
@@ -130,8 +147,29 @@ impl Server {
         let handle = self.client.start_workflow(Parent::run, id, start.build());
         let handle = handle.await.unwrap();
         (handle.get_result(WorkflowGetResultOptions::default()).await).unwrap();
-        receiver.try_recv().unwrap()
+        let value = receiver.try_recv().unwrap();
+        replay(handle.fetch_history(WorkflowFetchHistoryOptions::default())).await;
+        let replayed = receiver.try_iter().last().unwrap();
+        assert_eq!(format!("{replayed:?}"), format!("{value:?}"));
+        value
     }
+}
+
+/// Panics unless the history of a [`Parent`] or a [`Child`] replays.
+pub async fn replay(history: WorkflowHistory) {
+    let options = WorkflowReplayerOptions::new().register_workflow::<Parent>().unwrap();
+    let replayer = WorkflowReplayer::new(options.register_workflow::<Child>().unwrap().build());
+    Box::pin(replayer.unwrap().replay_workflow(history)).await.unwrap();
+}
+
+/// The input with which [`Activities::run`] runs `body`.
+pub fn register<F: Future<Output = Result<u32, ActivityError>> + Send + 'static>(
+    body: impl Fn(ActivityContext) -> F + Send + Sync + 'static,
+) -> String {
+    let id = unique_name();
+    let body: ActivityBody = Arc::new(move |ctx| body(ctx).boxed());
+    ACTIVITIES.lock().unwrap().insert(id.clone(), body);
+    id
 }
 
 type ActivityBody =
@@ -144,12 +182,12 @@ static ACTIVITIES: Mutex<BTreeMap<String, ActivityBody>> = Mutex::new(BTreeMap::
 static PARENTS: Mutex<BTreeMap<String, Body<Parent, ()>>> = Mutex::new(BTreeMap::new());
 static CHILDREN: Mutex<BTreeMap<String, Body<Child, u32>>> = Mutex::new(BTreeMap::new());
 
-struct Activities;
+pub struct Activities;
 
 #[activities]
 impl Activities {
     #[activity]
-    async fn run(ctx: ActivityContext, id: String) -> Result<u32, ActivityError> {
+    pub async fn run(ctx: ActivityContext, id: String) -> Result<u32, ActivityError> {
         let body = ACTIVITIES.lock().unwrap()[&id].clone();
         body(ctx).await
     }

@@ -5,4 +5,5 @@ mod agreement;
 mod child;
 mod crash;
 mod harness;
+mod local;
 mod payment;
