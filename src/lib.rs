@@ -40,8 +40,8 @@ pub use method_retry_core::http;
 pub use method_retry_core::tower;
 pub use method_retry_core::{
     Aborted, ApplicationFailure, Attempt, AttemptError, Call, Cancelled, Decision, Detailed,
-    Failure, FailureClass, InvalidOptions, Jitter, ListedPattern, Method, PolicyLayer, Retry,
-    RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder, RetryPolicy,
+    Failure, FailureClass, InvalidOptions, Jitter, ListedPattern, Method, PolicyField, PolicyLayer,
+    Retry, RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder, RetryPolicy,
     RetrySettings, ScheduledAttempt, StopReason, StubBuilder, find_failure, register_failure,
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };

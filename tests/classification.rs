@@ -196,22 +196,34 @@ async fn run_time_lists_replace_clear_or_add() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn names_for_an_error_without_any_are_invalid() {
-    #[method_retry(initial_interval_secs = 1, options = options, map_aborted = |it| it.to_string())]
-    async fn run(options: &RetryOptions) -> Result<(), String> {
-        Ok(())
+async fn an_error_that_is_no_failure_is_named_after_its_type() {
+    #[method_retry(initial_interval_secs = 1, maximum_attempts = 3)]
+    async fn run() -> Result<(), ParseIntError> {
+        Err(parse_error())
     }
-
-    #[method_retry(initial_interval_secs = 1)]
-    async fn bounded<E: Failure + Clone>(error: E) -> Result<(), E> {
-        Err(error)
+    let whole = std::any::type_name::<ParseIntError>();
+    for (name, attempts) in [(whole, 1), ("ParseIntError", 1), ("IntError", 3), ("core", 3)] {
+        let error = run().with_options(&every(1).do_not_retry([name]).build()).await.unwrap_err();
+        assert_eq!(error.attempts(), attempts, "{name}");
     }
+    assert_stopped!(String: "text", do_not_retry = ["String"]);
+}
 
-    let names = every(1).also_do_not_retry(["Busy"]).build();
-    assert!(run(&names).await.unwrap_err().contains("do_not_retry is [\"Busy\"] (options)"));
-    assert!(run(&names).with_options(&every(1).clear_do_not_retry().build()).await.is_ok());
-    let error = bounded(Busy).with_options(&names).await.unwrap_err();
-    assert_eq!(error.reason(), StopReason::NonRetryable);
+#[tokio::test(start_paused = true)]
+async fn a_variant_also_matches_by_its_path() {
+    for (name, attempts) in [
+        ("ApiError::Busy", 1),
+        ("support::ApiError::Busy", 1),
+        ("ApiError", 1),
+        ("Error::Busy", 3),
+        ("ApiError::NotFound", 3),
+    ] {
+        let options = every(1).maximum_attempts(3).do_not_retry([name]).build();
+        let error = retry(&options, || async { Err::<(), _>(anyhow!(Busy)) }).await.unwrap_err();
+        assert_eq!(error.attempts(), attempts, "{name}");
+    }
+    assert_stopped!(ApiError: Busy, do_not_retry = ["ApiError::Busy"]);
+    assert_stopped!(io::Error: ErrorKind::NotFound, do_not_retry = ["ErrorKind::NotFound"]);
 }
 
 #[derive(Debug, thiserror::Error, Failure)]
@@ -227,6 +239,9 @@ enum Outer {
     Limited { wait: Option<Duration> },
     #[error("caused")]
     Caused(#[source] ApiError),
+    #[error("worth another try")]
+    #[failure(retryable)]
+    Passing(#[source] ApiError),
 }
 
 #[tokio::test(start_paused = true)]
@@ -263,8 +278,11 @@ async fn the_derive_names_forwards_and_hints() {
     assert_stopped!(Outer: Outer::Api(NotFound), do_not_retry = ["NotFound"]);
     assert_stopped!(anyhow::Error: Outer::Api(NotFound), do_not_retry = [Outer::Api(ApiError::NotFound)]);
     // A failure that speaks for itself outranks its cause, erased or not.
-    assert_retried!(Outer: Outer::Caused(Corrupt), do_not_retry = ["Corrupt"]);
-    assert_retried!(anyhow::Error: Outer::Caused(Corrupt));
+    assert_retried!(Outer: Outer::Passing(Corrupt), do_not_retry = ["Corrupt", Corrupt]);
+    assert_retried!(anyhow::Error: Outer::Passing(Corrupt));
+    assert_cancelled!(Outer: Outer::Passing(CalledOff));
+    assert_stopped!(Outer: Outer::Caused(Corrupt));
+    assert_stopped!(Outer: Outer::Caused(NotFound), do_not_retry = [NotFound]);
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -314,17 +332,19 @@ fn invalid() -> RetryError<ApiError> {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_retry_error_is_a_wrapper() {
+async fn a_retry_error_means_what_its_last_error_means() {
     macro_rules! each {
         ($($outer:ty),*) => {$(
-            assert_retried!($outer: inner(Corrupt, every(1)), do_not_retry = ["Corrupt"]);
-            assert_retried!($outer: inner(invalid().into_inner(), every(1)));
+            assert_stopped!($outer: inner(Corrupt, every(1)));
+            assert_retried!($outer: inner(Busy, every(1).maximum_attempts(1)));
+            assert_stopped!($outer: inner(Busy, every(1).maximum_attempts(1)), do_not_retry = [Busy]);
+            assert_stopped!($outer: inner(invalid().into_inner(), every(1)));
             assert_cancelled!($outer: inner(CalledOff, every(1)));
             assert_stopped!($outer: invalid());
         )*};
     }
     each!(RetryError<ApiError>, anyhow::Error, BoxError);
-    assert_retried!(anyhow::Error: Wrapper(inner(Corrupt, every(1))), do_not_retry = [Corrupt]);
+    assert_stopped!(anyhow::Error: Wrapper(inner(Corrupt, every(1))));
     assert_cancelled!(Wrapper<RetryError<ApiError>>: Wrapper(inner(CalledOff, every(1))));
     assert_stopped!(Wrapper<RetryError<ApiError>>: Wrapper(invalid()));
 
@@ -348,10 +368,13 @@ async fn the_source_of_a_retry_error_is_the_last_error() {
 
     let error = erased().detailed().await.unwrap_err();
     assert_eq!(error.source().unwrap().downcast_ref(), Some(&NotFound));
-    assert_eq!(error.to_string(), "gave up after 2 attempts (attempt limit reached): no such user");
+    assert_eq!(error.to_string(), "gave up after 2 attempts (attempt limit reached)");
+    let whole = "gave up after 2 attempts (attempt limit reached): no such user";
+    assert_eq!(format!("{error:#}"), whole);
+    assert_eq!(format!("{:#}", anyhow!(error)), whole);
     assert_eq!(inner(Corrupt, every(1)).source().unwrap().downcast_ref(), Some(&Corrupt));
     assert_eq!(
-        inner(Corrupt, every(1)).to_string(),
+        format!("{:#}", inner(Corrupt, every(1))),
         "gave up after 1 attempt (not retryable): corrupt record"
     );
 
@@ -399,19 +422,19 @@ async fn one_attempt_is_classified_for_an_engine() {
 async fn one_attempt_reports_what_an_erased_error_holds() {
     #[method_retry(initial_interval_secs = 1)]
     async fn run() -> anyhow::Result<()> {
-        let failure = ApplicationFailure::new("Outer", "lost").with_cause(NotFound);
-        Err(failure.with_details("id 7")).context("loading")
+        let failure = ApplicationFailure::new("Inner", "lost").with_cause(NotFound);
+        Err(failure.with_details("id 7")).context(Busy).context("loading")
     }
     let failed = run().once(1, None).await.unwrap_err();
     assert_eq!(
         (failed.failure_type.unwrap(), failed.nested_types),
-        ("Outer".into(), vec!["NotFound".into()])
+        ("Busy".into(), vec!["Inner".into()])
     );
     assert_eq!(
         (failed.message.unwrap(), failed.details.unwrap()),
         ("loading".into(), "id 7".into())
     );
-    assert_eq!(failed.causes, ["Outer: lost", "no such user"]);
+    assert_eq!(failed.causes, ["busy", "Inner: lost", "no such user"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -437,7 +460,7 @@ async fn anyhow_is_searched_for_contexts_and_boxed_errors() {
         let stopped = retry(&names, || async { Err::<(), _>(hold(NotFound)) }).await;
         assert_eq!(stopped.unwrap_err().attempts(), 1);
     }
-    assert_retried!(anyhow::Error: anyhow!(BoxError::from(inner(Corrupt, every(1)))));
+    assert_stopped!(anyhow::Error: anyhow!(BoxError::from(inner(Corrupt, every(1)))));
 }
 
 #[tokio::test(start_paused = true)]
@@ -448,7 +471,7 @@ async fn a_cancellation_shows_through_any_wrapper() {
     }
     assert_eq!(generic(Cancelled).detailed().await.unwrap_err().reason(), StopReason::Cancelled);
     assert_eq!(generic(invalid()).detailed().await.unwrap_err().attempts(), 1);
-    assert_eq!(generic(inner(Corrupt, every(1))).detailed().await.unwrap_err().attempts(), 3);
+    assert_eq!(generic(inner(Corrupt, every(1))).detailed().await.unwrap_err().attempts(), 1);
     assert_cancelled!(Outer: Outer::Caused(CalledOff));
     assert_cancelled!(anyhow::Error: Outer::Caused(CalledOff));
 }
@@ -472,7 +495,7 @@ fn the_errors_of_the_library_have_names_and_flags() {
     let facts = |it: &dyn Failure| (it.failure_type().to_owned(), FailureClass::of(it));
     assert_eq!(facts(&Cancelled), ("Cancelled".into(), FailureClass::Cancelled));
     assert_eq!(facts(&options), ("InvalidOptions".into(), FailureClass::NonRetryable));
-    assert_eq!(facts(&inner(Corrupt, every(1))), ("RetryError".into(), FailureClass::Retryable));
+    assert_eq!(facts(&inner(Corrupt, every(1))), ("Corrupt".into(), FailureClass::NonRetryable));
     assert_eq!(Cancelled.to_string(), "cancelled");
 }
 

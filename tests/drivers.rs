@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use method_retry::{
-    FailureClass, Jitter, RetryBudget, RetryError, RetryOptions, RetryOptionsBuilder, StopReason,
+    FailureClass, RetryBudget, RetryError, RetryOptions, RetryOptionsBuilder, StopReason,
     method_retry, retry, retry_blocking, retry_if, retry_if_blocking, retry_while,
     retry_while_blocking,
 };
@@ -55,7 +55,7 @@ const SCENARIOS: &[Scenario] = &[
     (|| every(1).do_not_retry(["NotFound"]), 9, ApiError::NotFound, &[]),
     (|| every(1), 9, ApiError::Corrupt, &[]),
     (|| every(1), 9, ApiError::CalledOff, &[]),
-    (|| every(2).jitter(Jitter::Full), 2, ApiError::Throttled(ms(5)), &[5, 5]),
+    (|| every(2), 2, ApiError::Throttled(ms(5)), &[5, 5]),
     (|| every(1), 9, ApiError::Throttled(secs(7200)), &[]),
     (
         || every(1).backoff_coefficient(1e6).maximum_interval(secs(999)).total_timeout(secs(60)),
@@ -125,9 +125,8 @@ async fn a_classifier_takes_any_error() {
     let error = retry_if_blocking(&options, count, |&attempt| attempt < 2).unwrap_err();
     assert_eq!((error.reason(), error.attempts()), (StopReason::NonRetryable, 2));
 
-    let names = every(1).do_not_retry(["Busy"]).build();
-    let error = retry_if(&names, text, |_| true).await.unwrap_err();
-    assert_eq!(error.invalid_options().unwrap().field(), "do_not_retry");
+    let names = every(1).maximum_attempts(3).do_not_retry(["String"]).build();
+    assert_eq!(retry_if(&names, text, |_| true).await.unwrap_err().attempts(), 1);
 }
 
 #[tokio::test(start_paused = true)]

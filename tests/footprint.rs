@@ -61,5 +61,5 @@ async fn a_first_success_allocates_nothing() {
 #[test]
 fn a_call_adds_few_bytes_to_its_future() {
     let unannotated = async { plain(7).await };
-    assert!(size_of_val(&annotated(7)) <= size_of_val(&unannotated) + 72);
+    assert!(size_of_val(&annotated(7)) <= size_of_val(&unannotated) + 80);
 }

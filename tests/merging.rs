@@ -122,7 +122,7 @@ async fn an_invalid_merge_names_the_field_before_any_attempt() {
         assert_eq!((invalid.field(), invalid.value()), (field, value));
         assert_eq!(invalid.layer(), PolicyLayer::WithOptions);
         assert!(
-            error.to_string().contains(&format!("{field} is {value} (with_options)")),
+            format!("{error:#}").contains(&format!("{field} is {value} (with_options)")),
             "{error}"
         );
         assert_eq!(error.source().unwrap().downcast_ref(), Some(invalid));

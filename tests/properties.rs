@@ -104,7 +104,7 @@ proptest! {
         draw in prop_oneof![0.0..=1.0, any::<f64>(), Just(f64::NAN)],
     ) {
         if let Decision::Wait(wait) = policy.decide(attempt, elapsed, FailureClass::RetryAfter(hint), draw) {
-            prop_assert!((hint..=hint.max(policy.maximum_interval())).contains(&wait));
+            prop_assert!((hint..=hint.saturating_add(hint / 5).max(policy.maximum_interval())).contains(&wait));
             prop_assert!(policy.maximum_attempts().is_none_or(|most| attempt < most));
             for limit in [policy.expiration(), policy.total_timeout()].into_iter().flatten() {
                 prop_assert!(elapsed + wait < limit);

@@ -147,7 +147,7 @@ async fn an_attempt_that_never_idles_is_cut() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_cut_keeps_the_error_of_an_earlier_attempt() {
+async fn a_cut_keeps_only_the_text_of_an_earlier_attempt() {
     #[method_retry(initial_interval_secs = 1, maximum_attempts = 4, attempt_timeout_secs = 1, attempt = attempt)]
     async fn send() -> Result<(), ApiError> {
         if attempt.number() > 2 {
@@ -164,15 +164,14 @@ async fn a_cut_keeps_the_error_of_an_earlier_attempt() {
 
     let error = send().detailed().await.unwrap_err();
     assert_eq!((error.reason(), error.attempts()), (StopReason::TimedOut, 4));
-    assert_eq!(error.last_error(), Some(&ApiError::Status(502)));
-    assert_eq!(error.source().unwrap().downcast_ref(), Some(&ApiError::Status(502)));
-    assert_eq!(error.clone().into_last_error(), Some(ApiError::Status(502)));
+    assert_eq!((error.last_error(), error.clone().into_last_error()), (None, None));
+    assert!(matches!(error.source().unwrap().downcast_ref(), Some(ApiError::Aborted(_))));
     assert_eq!(send().await, Err(error.into_inner()));
     let text = send().await.unwrap_err().to_string();
     assert_eq!(text, "attempt 4 timed out; the last error was: status 502");
 
     let error = local().detailed().await.unwrap_err();
-    assert!(error.last_error().is_none() && error.to_string().ends_with("first"), "{error}");
+    assert!(error.last_error().is_none() && format!("{error:#}").ends_with("first"), "{error:#}");
 }
 
 #[test]
@@ -259,7 +258,7 @@ fn throttled(hint: Duration) -> Flaky {
 async fn a_hint_only_lengthens_a_wait_even_past_the_cap() {
     for (hint, options, waits) in [
         (5, every(1000), [5000, 5000]),
-        (60, every(1000).maximum_interval(secs(5)).jitter(Jitter::Full), [60_000, 60_000]),
+        (60, every(1000).maximum_interval(secs(5)), [60_000, 60_000]),
         (1, every(5000), [5000, 10_000]),
         (3600, every(1), [3_600_000, 3_600_000]),
     ] {
@@ -340,7 +339,7 @@ async fn a_cut_keeps_the_text_of_an_error_that_is_no_error_trait() {
                 Err($error)
             }
             let limited = every(1).total_timeout(secs(1)).build();
-            run().with_options(&limited).await.unwrap_err().to_string()
+            format!("{:#}", run().with_options(&limited).await.unwrap_err())
         }};
     }
     assert!(aborted!(String, "text".into()).ends_with("the last error was: text"));

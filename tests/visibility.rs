@@ -47,7 +47,7 @@ async fn the_hook_of_the_options_sees_any_error() {
     fetch(&Flaky::always(), &seen).with_options(&options).await.unwrap_err();
     retry_if(&options, || async { Err::<(), _>(42) }, |_| true).await.unwrap_err();
     assert_eq!(seen.into_inner().unwrap().len(), 1);
-    let closure = "visibility::the_hook_of_the_options_sees_any_error Error 42";
+    let closure = "visibility::the_hook_of_the_options_sees_any_error i32 42";
     assert_eq!(*lines.lock().unwrap(), ["visibility::fetch Busy busy", closure]);
 }
 

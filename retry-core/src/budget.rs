@@ -55,7 +55,17 @@ impl RetryBudget {
         taken.then(|| Token(Some(self.clone())))
     }
 
-    pub(crate) fn record_success(&self) {
+    pub(crate) fn holds_back(&self) -> bool {
+        false
+    }
+
+    pub(crate) fn fails_fast(&self) -> bool {
+        true
+    }
+
+    pub(crate) fn record_failure(&self, _: crate::failure::FailureClass) {}
+
+    pub(crate) fn record_success(&self, _: bool) {
         self.add(self.0.per_success);
     }
 
@@ -93,7 +103,7 @@ pub(crate) struct Token(Option<RetryBudget>);
 
 impl Token {
     #[inline]
-    pub(crate) fn spend(&mut self) {
+    pub(crate) fn spend(mut self) {
         self.0 = None;
     }
 }

@@ -81,8 +81,12 @@ fn no_clone(names: &[Ident], function: &Function<'_>) -> Result<()> {
 }
 
 fn repeated_entries(attr: &Attr) -> Result<()> {
+    if let (Some([]), Some(key)) = (attr.retry_only.as_deref(), attr.key("retry_only")) {
+        let message = "this would retry nothing: for no retries, write `maximum_attempts = 1`";
+        return Err(Error::new(key, message));
+    }
     let mut seen = std::collections::HashSet::new();
-    for entry in &attr.do_not_retry {
+    for entry in attr.entries() {
         let message = match &entry.matcher {
             Matcher::Name(name) if name.value().is_empty() => "write the name of a failure type",
             _ if !seen.insert(entry.source.to_string()) => "this is listed twice: remove one",

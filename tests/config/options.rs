@@ -21,7 +21,7 @@ fn options_nest_in_any_format() {
 
     let yaml = "retry:\n  initial-interval: 250ms\n  backoff-coefficient: 3\n  maximum-attempts: unlimited\n  expiration: off\n  jitter: true\n  total-timeout:\n  do-not-retry: [NotFound, 404]\n";
     let toml = "[retry]\ninitial_interval = 'PT0.25S'\nbackoff_coefficient = 3.0\nmaximum_attempts = 'Unlimited'\nexpiration = false\njitter = 'full'\ndo_not_retry = ['NotFound', '404']\n";
-    let json = r#"{"retry": {"initialInterval": "0.25s", "backoffCoefficient": "3", "maximumAttempts": "none",
+    let json = r#"{"retry": {"initialInterval": "0.25s", "backoffCoefficient": "3", "maximumAttempts": "unlimited",
         "expiration": "off", "jitter": "FULL", "attemptTimeout": null, "doNotRetry": ["NotFound", 404]}}"#;
     for save in [str::to_owned, |text: &str| text.replace('\n', "\r\n")] {
         assert_eq!(serde_saphyr::from_str::<Config>(&save(yaml)).unwrap(), expected);
@@ -53,10 +53,42 @@ fn options_nest_in_any_format() {
 }
 
 #[test]
+fn a_blank_value_is_unset_and_only_brackets_make_a_list_empty() {
+    let read = |json: &str| serde_json::from_str::<RetryOptions>(json).unwrap();
+    for key in ["do_not_retry", "also_do_not_retry", "retry_only", "maximum_attempts", "jitter"] {
+        for blank in ["", " "] {
+            assert_eq!(read(&format!(r#"{{"{key}": "{blank}"}}"#)), RetryOptions::default());
+        }
+    }
+    assert_eq!(
+        read(r#"{"do_not_retry": []}"#),
+        RetryOptions::builder().clear_do_not_retry().build()
+    );
+}
+
+#[test]
+fn retry_only_is_read_and_written() {
+    let unset = RetryOptions::builder;
+    for (json, options) in [
+        (r#"{"retry_only":["403","Busy"]}"#, unset().retry_only(["403", "Busy"])),
+        (r#"{"retry_only":[]}"#, unset().retry_only([""; 0])),
+        (r#"{"retry_only":"off"}"#, unset().no_retry_only()),
+    ] {
+        assert_eq!(serde_json::from_str::<RetryOptions>(json).unwrap(), options.clone().build());
+        assert_eq!(serde_json::to_string(&options.build()).unwrap(), json);
+    }
+}
+
+#[test]
 fn bad_options_are_refused_in_any_format() {
     for (key, value, parts) in [
         ("maximum_attemps", "3", &["unknown key `maximum_attemps`"][..]),
-        ("maximum_attempts", "0", &["`maximum_attempts`", "1 for no retries", "`unlimited`"]),
+        ("maximum_attempts", "0", &["`maximum_attempts`", "`1` for no retries", "`unlimited`"]),
+        ("maximum_attempts", "false", &["`1` for no retries", "`unlimited`"]),
+        ("maximum_attempts", "\"none\"", &["`1` for no retries", "`unlimited`"]),
+        ("maximum_attempts", "\"No\"", &["`1` for no retries", "`unlimited`"]),
+        ("maximum_attempts", "\"off\"", &["`1` for no retries", "`unlimited`"]),
+        ("do_not_retry", "\" , \"", &["list of failure types"]),
         ("max_attempts", "3", &["did you mean `maximum_attempts`?"]),
         ("total_timeout_ms", "3", &["write `total_timeout`, with the unit"]),
         ("maximum_attempts", "true", &["`true`", "`unlimited`"]),

@@ -76,6 +76,6 @@ async fn an_error_may_borrow_or_have_no_traits() {
     assert_eq!(error.reason(), StopReason::MaximumAttempts);
     let text = String::from("input");
     let error = borrowed(&text).detailed().await.unwrap_err();
-    assert!(error.to_string().ends_with("bad input"), "{error}");
+    assert!(format!("{error:#}").ends_with("bad input"), "{error:#}");
     assert_eq!(boxed(&text).detailed().await.unwrap_err().attempts(), 2);
 }

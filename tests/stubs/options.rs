@@ -63,7 +63,7 @@ async fn options_are_checked_against_each_error_type() {
     let names = RetryOptions::builder().do_not_retry(["Busy"]).build();
 
     assert_eq!(build(StoreStub::TEXT, &timeout).unwrap_err().field(), "total_timeout");
-    assert_eq!(build(StoreStub::TEXT, &names).unwrap_err().field(), "do_not_retry");
+    assert!(build(StoreStub::TEXT, &names).is_ok());
     let each = RetryOptions::builder().attempt_timeout(secs(5)).build();
     assert_eq!(build(StoreStub::TEXT, &each).unwrap_err().field(), "attempt_timeout");
     let untimed = build(StoreStub::TEXT, &every(1).build()).unwrap();

@@ -1,47 +1,31 @@
 //! `Serialize` and `Deserialize` for [`RetryOptions`].
 
-use std::time::Duration;
-
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::duration;
 use super::section::{self, Key, Section};
 use super::value::{Reading, Value};
-use crate::options::{Field, Fields};
-use crate::{RetryOptions, RetryOptionsBuilder};
+use crate::options::{self, Fields, Kind, Names, PolicyField, RetryOptions, RetryOptionsBuilder};
 
-const REPLACE: &str = "do_not_retry";
+const REPLACE: &str = PolicyField::DoNotRetry.name();
 const ADD: &str = "also_do_not_retry";
+const ONLY: &str = PolicyField::RetryOnly.name();
 
 impl Section for RetryOptionsBuilder {
     fn keys() -> impl Iterator<Item = Key> {
-        let fields = Field::ALL.map(|field| Key { name: field.name(), field: Some(field) });
-        fields.into_iter().chain([REPLACE, ADD].map(|name| Key { name, field: None }))
+        let fields = PolicyField::TIMING.iter().map(|&it| Key { name: it.name(), field: Some(it) });
+        fields.chain([REPLACE, ADD, ONLY].map(|name| Key { name, field: None }))
     }
 
     fn set(&mut self, key: Key, value: &Value) -> Reading<()> {
-        let Some(field) = key.field else {
-            self.names.replaces |= key.name == REPLACE;
-            self.names.add(value.names()?);
-            return Ok(());
-        };
-        let fields = &mut self.fields;
-        let limit = || value.limit(Value::duration).map(Some);
-        match field {
-            Field::InitialInterval => fields.initial_interval = Some(value.duration()?),
-            Field::BackoffCoefficient => fields.backoff_coefficient = Some(value.factor()?),
-            Field::MaximumInterval => fields.maximum_interval = Some(value.duration()?),
-            Field::MaximumAttempts => fields.maximum_attempts = Some(value.limit(attempts)?),
-            Field::Expiration => fields.expiration = limit()?,
-            Field::TotalTimeout => fields.total_timeout = limit()?,
-            Field::AttemptTimeout => fields.attempt_timeout = limit()?,
-            Field::AttemptTimeoutMultiplier => {
-                fields.attempt_timeout_multiplier = Some(value.factor()?);
-            }
-            Field::MaximumAttemptTimeout => fields.maximum_attempt_timeout = limit()?,
-            Field::Jitter => fields.jitter = Some(value.jitter()?),
-            Field::MaximumRetryAfter => fields.maximum_retry_after = Some(value.duration()?),
+        if let Some(field) = key.field {
+            self.fields.set(field, field.kind().map(|kind| read(kind, value)).transpose()?);
+        } else if key.name == ONLY {
+            self.retry_only = Some(value.limit(|value| value.names().map(Names::only))?);
+        } else {
+            self.do_not_retry.replaces |= key.name == REPLACE;
+            self.do_not_retry.add(value.names()?);
         }
         Ok(())
     }
@@ -51,16 +35,32 @@ impl Section for RetryOptionsBuilder {
     }
 }
 
-fn attempts(value: &Value) -> Reading<u32> {
-    match value.count() {
-        Ok(0) => Err("0 could mean several things: write 1 for no retries, `unlimited` for no \
-                      limit, or remove the key to keep the annotation's"),
-        Ok(attempts) => Ok(attempts),
-        Err(_) => Err("expected a whole number from 1 to 4294967295, or `unlimited`"),
-    }
+fn read(kind: Kind, value: &Value) -> Reading<options::Value> {
+    Ok(match kind {
+        Kind::Wait => options::Value::Wait(value.duration()?),
+        Kind::Factor => options::Value::Factor(value.factor()?),
+        Kind::Count => options::Value::Count(attempts(value)?),
+        Kind::TimeLimit => options::Value::TimeLimit(value.limit(Value::duration)?),
+        Kind::TimeCap => options::Value::TimeCap(value.limit(Value::duration)?),
+        Kind::Jitter => options::Value::Jitter(value.jitter()?),
+    })
 }
 
-/// Reads a partial override: a key that is absent or null stays unset. What would be wrong under
+fn attempts(value: &Value) -> Reading<Option<u32>> {
+    if value.is_one_of(&["unlimited"]) {
+        return Ok(None);
+    }
+    if value.count() == Ok(0) || value.is_one_of(&["false", "none", "no", "off"]) {
+        return Err(
+            "this could mean several things: write `1` for no retries, `unlimited` for no \
+                    limit, or remove the key to keep the annotation's",
+        );
+    }
+    (value.count().map(Some))
+        .map_err(|_| "expected a whole number from 1 to 4294967295, or `unlimited`")
+}
+
+/// Reads a partial override: a key that is absent, null or blank stays unset. What would be wrong under
 /// any annotation is refused here, and the rest when the layers are merged.
 impl<'de> Deserialize<'de> for RetryOptions {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -72,47 +72,42 @@ impl<'de> Deserialize<'de> for RetryOptions {
 /// and are left out. Options that could not be read back are refused.
 impl Serialize for RetryOptions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let RetryOptionsBuilder { fields, names, .. } = self.values();
+        let RetryOptionsBuilder { fields, do_not_retry, retry_only, .. } = self.values();
         if let Some(fault) = fields.partial_fault() {
             return Err(S::Error::custom(section::explain::<RetryOptionsBuilder>(fault, fields)));
         }
-        let set = Field::ALL.into_iter().filter(|&field| fields.is_set(field));
-        let length = set.clone().count() + usize::from(names.is_set());
-        let mut map = serializer.serialize_map(Some(length))?;
-        for field in set {
-            map.serialize_entry(field.name(), &Written(fields, field))?;
+        let set = PolicyField::TIMING.iter().filter_map(|&it| Some((it.name(), fields.get(it)?)));
+        let lists = usize::from(do_not_retry.is_set()) + usize::from(retry_only.is_some());
+        let mut map = serializer.serialize_map(Some(set.clone().count() + lists))?;
+        for (name, value) in set {
+            map.serialize_entry(name, &value)?;
         }
-        if names.is_set() {
-            map.serialize_entry(if names.replaces { REPLACE } else { ADD }, &names.list)?;
+        if do_not_retry.is_set() {
+            map.serialize_entry(
+                if do_not_retry.replaces { REPLACE } else { ADD },
+                &do_not_retry.list,
+            )?;
+        }
+        match retry_only {
+            Some(Some(names)) => map.serialize_entry(ONLY, &names.list)?,
+            Some(None) => map.serialize_entry(ONLY, "off")?,
+            None => {}
         }
         map.end()
     }
 }
 
-/// The value of a field that is set.
-struct Written<'a>(&'a Fields, Field);
-
-impl Serialize for Written<'_> {
+impl Serialize for options::Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(fields, field) = self;
-        let time: Option<Duration> = match field {
-            Field::BackoffCoefficient => return fields.backoff_coefficient().serialize(serializer),
-            Field::AttemptTimeoutMultiplier => {
-                return fields.attempt_timeout_multiplier().serialize(serializer);
+        match *self {
+            Self::Wait(time) | Self::TimeLimit(Some(time)) | Self::TimeCap(Some(time)) => {
+                serializer.serialize_str(&duration::print(time))
             }
-            Field::Jitter => return serializer.collect_str(&fields.jitter()),
-            Field::MaximumAttempts => match fields.maximum_attempts.flatten() {
-                Some(attempts) => return attempts.serialize(serializer),
-                None => return serializer.serialize_str("unlimited"),
-            },
-            Field::InitialInterval => fields.initial_interval,
-            Field::MaximumInterval => fields.maximum_interval,
-            Field::MaximumRetryAfter => fields.maximum_retry_after,
-            Field::Expiration => fields.expiration.flatten(),
-            Field::TotalTimeout => fields.total_timeout.flatten(),
-            Field::AttemptTimeout => fields.attempt_timeout.flatten(),
-            Field::MaximumAttemptTimeout => fields.maximum_attempt_timeout.flatten(),
-        };
-        serializer.serialize_str(time.map(duration::print).as_deref().unwrap_or("off"))
+            Self::Factor(factor) => factor.serialize(serializer),
+            Self::Count(Some(count)) => count.serialize(serializer),
+            Self::Count(None) | Self::TimeLimit(None) | Self::TimeCap(None) | Self::Jitter(_) => {
+                serializer.collect_str(self)
+            }
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::value::{Reading, Value, WithValue, quoted};
-use crate::options::{Fault, Field, Fields};
+use crate::options::{Fault, Fields, PolicyField};
 
 /// Something that a config file describes key by key.
 pub(super) trait Section: Default {
@@ -21,7 +21,7 @@ pub(super) trait Section: Default {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Key {
     pub(super) name: &'static str,
-    pub(super) field: Option<Field>,
+    pub(super) field: Option<PolicyField>,
 }
 
 pub(super) fn deserialize<'de, S: Section, D: Deserializer<'de>>(
@@ -110,12 +110,12 @@ fn advice<S: Section>(written: &str) -> String {
 
 /// Sets one key, and checks it against the keys read so far.
 fn set<S: Section>(section: &mut S, key: Key, value: &Value, seen: &[Key]) -> Result<(), String> {
-    if !matches!(value, Value::Null) {
+    if !value.is_unset() {
         section.set(key, value)?;
     }
     let mut fields = section.fields();
     for unread in S::keys().filter(|key| !seen.contains(key)).filter_map(|key| key.field) {
-        fields.unset(unread);
+        fields.set(unread, None);
     }
     (fields.partial_fault()).map_or(Ok(()), |fault| Err(explain::<S>(fault, &fields)))
 }

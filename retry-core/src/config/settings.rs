@@ -4,13 +4,12 @@ use serde::{Deserialize, Deserializer};
 
 use super::section::{self, Key, Section};
 use super::value::{Reading, Value};
-use crate::RetrySettings;
-use crate::options::{Field, Fields};
+use crate::options::{Fields, PolicyField, RetrySettings};
 
 macro_rules! keys {
     ($($name:literal $field:ident $setting:ident $read:ident,)*) => {
         fn keys() -> impl Iterator<Item = Key> {
-            [$(Key { name: $name, field: Some(Field::$field) }),*].into_iter()
+            [$(Key { name: $name, field: Some(PolicyField::$field) }),*].into_iter()
         }
 
         fn set(&mut self, key: Key, value: &Value) -> Reading<()> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::duration;
-use crate::Jitter;
+use crate::options::Jitter;
 
 /// What is wrong with a value.
 pub(super) type Reading<T> = Result<T, &'static str>;
@@ -30,7 +30,12 @@ impl Value {
         }
     }
 
-    fn is_one_of(&self, words: &[&str]) -> bool {
+    /// Null, or blank as an empty environment variable is.
+    pub(super) fn is_unset(&self) -> bool {
+        matches!(self, Self::Null | Self::Text(_)) && self.text().is_empty()
+    }
+
+    pub(super) fn is_one_of(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.text().eq_ignore_ascii_case(word))
     }
 
@@ -92,7 +97,9 @@ impl Value {
             "expected a list of failure types, each as text: quote any that is not";
         match self {
             Self::Text(text) => {
-                Ok(text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect())
+                let names = text.split(',').map(str::trim).filter(|it| !it.is_empty());
+                // Only `[]` says that a list is empty on purpose.
+                Some(names.collect::<Vec<_>>()).filter(|it| !it.is_empty()).ok_or(EXPECTED)
             }
             Self::List(items) => (items.iter())
                 .map(|item| match item {

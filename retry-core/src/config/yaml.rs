@@ -9,7 +9,7 @@ use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatte
 
 use super::section::find_key;
 use super::value::{Value, WithValue};
-use crate::RetrySettings;
+use crate::options::RetrySettings;
 
 const MAXIMUM_BYTES: usize = 1 << 20;
 const MAXIMUM_DEPTH: usize = 64;

@@ -1,94 +1,69 @@
 //! The driver for blocking code.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::attempt::Clock;
-use super::course::{Report, Setback, accept, begin, refuse};
-use super::history::History;
-use super::operation::{Ask, Operation, Question};
-use super::site::Site;
-use crate::annotation::Annotation;
-use crate::failure::Inspect;
-use crate::policy::{Layers, Timeouts};
-use crate::{RetryError, RetryOptions};
+use super::operation::{ErrorForm, Operation};
+use crate::options::RetryOptions;
+use crate::policy::Sources;
+use crate::session::{Attempt, Caller, Ending, Failed, Session, Step};
 
-#[inline(always)]
-pub(crate) fn block<R, O, F>(
+/// Runs `operation` on this thread until the session says to stop.
+#[inline]
+pub(crate) fn block<Form, O, F>(
     mut operation: O,
     options: Option<&RetryOptions>,
-) -> Result<O::Ok, R::Error>
+) -> Result<O::Ok, Form::Error>
 where
-    R: Report<O::Error>,
+    Form: ErrorForm<O::Error>,
     O: Operation<Started = F, Finished = F>,
 {
-    let layers = Layers::new(operation.annotation(), options, None);
-    let timeouts = if layers.annotation.has(Annotation::ATTEMPT) {
-        Timeouts::Applied
-    } else {
-        Timeouts::Blocking
-    };
-    let abilities = O::Inspect::abilities(timeouts);
-    let (known, mut started) = (layers.known_start(abilities), None);
-    let first = match known.map_or_else(|| layers.check(abilities), Ok) {
-        Ok(start) => begin(start, Clock::System, &mut started),
-        Err(invalid) => {
-            let error = refuse::<_, O::Inspect>(&Site::new(&operation, layers), invalid);
-            return Err(R::report(error, &mut move |question| operation.ask(question)));
-        }
-    };
-    let finished = operation.start(first);
-    match accept(&mut operation, layers, finished) {
-        Ok(value) => Ok(value),
-        Err(setback) => run_retries::<R, O, F>(operation, options, started, setback),
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn run_retries<R, O, F>(
-    mut operation: O,
-    options: Option<&RetryOptions>,
-    started: Option<Instant>,
-    mut setback: Setback<O::Ok, O::Error>,
-) -> Result<O::Ok, R::Error>
-where
-    R: Report<O::Error>,
-    O: Operation<Started = F, Finished = F>,
-{
-    let layers = Layers::new(operation.annotation(), options, None);
-    // No attempt is cut here, so none needs the error of an earlier one.
-    let mut history = History::<()>::default();
+    let sources = Sources { annotation: O::ANNOTATION, options, overrides: None };
+    let (mut session, mut failed) = (Session::default(), None);
     loop {
-        let site = Site::new(&operation, layers);
-        let ask = &mut |question: Question<'_, _, _>| operation.ask(question);
-        if let ControlFlow::Break(ending) =
-            wait::<_, _, O::Inspect>(&mut history, &site, ask, started, setback)
-        {
-            return ending.map_err(|error| R::report(error, ask));
-        }
-        let finished = operation.start(history.next_attempt(layers, started, Clock::System));
-        match accept(&mut operation, layers, finished) {
-            Ok(value) => return Ok(value),
-            Err(next) => setback = next,
+        let attempt = match session.start_at_once(sources).filter(|_| failed.is_none()) {
+            Some(first) => first,
+            None => {
+                let caller =
+                    Caller { sources, hooks: operation.hooks(), is_detailed: Form::IS_DETAILED };
+                match next_attempt(&mut session, caller, failed) {
+                    Continue(attempt) => attempt,
+                    Break(ending) => return ending.map_err(Form::from),
+                }
+            }
+        };
+        let finished = operation.start(attempt);
+        match Failed::check(operation.finish(finished), operation.hooks()) {
+            Ok(value) => {
+                session.after_success(sources);
+                return Ok(value);
+            }
+            Err(failure) => failed = Some(failure),
         }
     }
 }
 
-/// Ends the call, or sleeps until the next attempt. A zero wait only yields to other threads.
-#[inline(never)]
-fn wait<T, E, I: Inspect<E>>(
-    history: &mut History<()>,
-    site: &Site<'_>,
-    ask: Ask<'_, T, E>,
-    started: Option<Instant>,
-    setback: Setback<T, E>,
-) -> ControlFlow<Result<T, RetryError<E>>> {
-    let elapsed = started.map_or(Duration::ZERO, |started| started.elapsed());
-    match history.recover::<T, E, I>(site, ask, elapsed, setback)? {
-        Duration::ZERO => thread::yield_now(),
-        wait => thread::sleep(wait),
+/// Sleeps until an attempt may start, or the call ends.
+#[cold]
+fn next_attempt<T, E>(
+    session: &mut Session<Option<Result<T, E>>>,
+    mut caller: Caller<'_, T, E>,
+    failed: Option<Failed<T, E>>,
+) -> ControlFlow<Ending<T, E>, Attempt> {
+    if let Some(failed) = failed {
+        sleep(session.after_failure(&mut caller, failed)?);
     }
-    ControlFlow::Continue(())
+    loop {
+        match session.before_attempt(&mut caller) {
+            Step::Attempt(attempt) => return Continue(attempt),
+            Step::Wait(wait) => sleep(wait),
+            Step::Stop(ending) => return Break(ending),
+        }
+    }
+}
+
+/// A zero wait only yields to other threads.
+fn sleep(wait: Duration) {
+    if wait.is_zero() { thread::yield_now() } else { thread::sleep(wait) }
 }

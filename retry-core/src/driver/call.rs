@@ -1,14 +1,21 @@
 //! The futures that a call returns.
 
 use std::fmt;
-use std::pin::Pin;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use pin_project_lite::pin_project;
 
-use super::once::poll_once;
-use super::{Attempt, AttemptError, Driver, Keep, Operation, OptionsSlot, Plain, Whole};
-use crate::{InvalidOptions, RetryError, RetryOptions, RetryPolicy};
+use super::future::Driver;
+use super::once::{AttemptError, describe_cut, poll_once};
+use super::operation::{Detail, Operation, OptionsSlot, Plain};
+use crate::error::RetryError;
+use crate::options::RetryOptions;
+use crate::policy::{InvalidOptions, RetryPolicy, Sources};
+use crate::session::{Attempt, Slot};
+use crate::time::{Clock, Sleeper, after};
 
 /// A `Result`, under whatever alias.
 #[diagnostic::on_unimplemented(
@@ -27,12 +34,24 @@ impl<T, E> Outcome for Result<T, E> {
     type Error = E;
 }
 
+pub trait Sealed {}
+
+impl<O, F, S, K, W> Sealed for Driver<O, F, S, K, W> {}
+
 type OkOf<C> = <<C as Call>::Output as Outcome>::Ok;
 type ErrorOf<C> = <<C as Call>::Output as Outcome>::Error;
 
 /// One call of a retried function, with its arguments. Name it to accept any such call:
-/// `Retry<impl Call<Output = Result<T, E>>>`. Only this library implements it.
-pub trait Call {
+/// `Retry<impl Call<Output = Result<T, E>>>`. Only this library can implement it.
+///
+/// ```
+/// use method_retry::{Call, Retry};
+///
+/// async fn attempts_of<T, E>(call: Retry<impl Call<Output = Result<T, E>>>) -> Option<u32> {
+///     call.detailed().await.err().map(|error| error.attempts())
+/// }
+/// ```
+pub trait Call: Sealed {
     /// The function's own result.
     type Output: Outcome;
 
@@ -54,30 +73,34 @@ pub trait Call {
     ) -> Poll<Result<OkOf<Self>, AttemptError<ErrorOf<Self>>>>;
 
     #[doc(hidden)]
+    fn __describe_cut(&mut self, number: u32) -> AttemptError<()>;
+
+    #[doc(hidden)]
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions>;
 }
 
-impl<O, F, K, S> Call for Driver<O, F, K, S>
+impl<O, F, S, K, W> Call for Driver<O, F, S, K, W>
 where
     O: Operation<Started = F>,
     F: Future<Output = O::Finished>,
-    K: Keep<O::Error>,
     S: OptionsSlot,
+    K: Slot<Result<O::Ok, O::Error>>,
+    W: Sleeper,
 {
     type Output = Result<O::Ok, O::Error>;
 
-    #[inline(always)]
+    #[inline]
     fn __poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         self.drive::<Plain>(cx, None)
     }
 
-    #[inline(always)]
+    #[inline]
     fn __poll_detailed(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         overrides: Option<&RetryOptions>,
     ) -> Poll<Result<O::Ok, RetryError<O::Error>>> {
-        self.drive::<Whole>(cx, overrides)
+        self.drive::<Detail>(cx, overrides)
     }
 
     fn __poll_once(
@@ -88,35 +111,54 @@ where
         poll_once(self.parts(), cx, attempt)
     }
 
+    fn __describe_cut(&mut self, number: u32) -> AttemptError<()> {
+        describe_cut(self.operation.as_mut().expect("the call has ended"), number)
+    }
+
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions> {
-        self.layers(overrides).policy(Self::abilities())
+        let sources = Sources { annotation: O::ANNOTATION, options: self.options.get(), overrides };
+        sources.policy(O::VARIANT_NAME)
     }
 }
 
 pin_project! {
     /// The future of an annotated `async fn`. It gives the function's own result, with the last
     /// attempt's error. Dropping it stops the attempt or the wait at once.
+    ///
+    /// ```
+    /// use method_retry::{RetryOptions, method_retry};
+    ///
+    /// #[method_retry(initial_interval_secs = 1)]
+    /// async fn answer() -> std::io::Result<u32> {
+    ///     Ok(42)
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() -> std::io::Result<()> {
+    /// let once = RetryOptions::builder().maximum_attempts(1).build();
+    /// assert_eq!(answer().await?, answer().with_options(&once).await?);
+    /// # Ok(()) }
+    /// ```
     #[must_use = "futures do nothing unless you `.await` or poll them"]
     pub struct Retry<C> {
         #[pin]
-        pub(super) call: C,
+        call: C,
     }
 }
 
 impl<C: Call> Retry<C> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(call: C) -> Self {
         Self { call }
     }
 
     /// Overrides the policy for this call: each field that `options` sets wins.
-    #[inline(always)]
+    #[inline]
     pub fn with_options(self, options: &RetryOptions) -> Detailed<C> {
         self.detailed().with_options(options)
     }
 
     /// Makes the error a [`RetryError`], which says why the call gave up.
-    #[inline(always)]
+    #[inline]
     pub fn detailed(self) -> Detailed<C> {
         Detailed { call: self.call, overrides: None }
     }
@@ -128,6 +170,29 @@ impl<C: Call> Retry<C> {
     /// The error with which the call would fail before its first attempt.
     pub fn policy(&self) -> Result<RetryPolicy, InvalidOptions> {
         self.call.__policy(None)
+    }
+}
+
+impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
+    /// Runs exactly one attempt, for a workflow engine that schedules the others.
+    ///
+    /// The body's `attempt = …` reports `number` and `timeout`, but nothing cuts it. Run-time
+    /// options, `retry_while` and `on_retry` play no part: read them from [`policy`](Self::policy).
+    ///
+    /// # Errors
+    ///
+    /// The body's error, classified.
+    pub async fn once(self, number: u32, timeout: Option<Duration>) -> Result<T, AttemptError<E>> {
+        let deadline = timeout.map(|timeout| after(Clock::System.now(), timeout));
+        let attempt = Attempt { number, deadline, clock: Clock::System };
+        let mut call = pin!(self.call);
+        poll_fn(|cx| call.as_mut().__poll_once(cx, attempt)).await
+    }
+
+    /// How attempt `number` would be classified if the engine cut it. It runs the annotation's
+    /// filters and not the body. The class is `TimedOut` if they have nothing to say.
+    pub fn if_cut(&mut self, number: u32) -> AttemptError<()> {
+        self.call.__describe_cut(number)
     }
 }
 
@@ -152,7 +217,7 @@ pin_project! {
 
 impl<C: Call> Detailed<C> {
     /// Overrides the policy for this call, above any earlier override.
-    #[inline(always)]
+    #[inline]
     pub fn with_options(self, options: &RetryOptions) -> Self {
         let overrides = match self.overrides {
             Some(earlier) => earlier.merge(options),

@@ -2,19 +2,33 @@
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::time::Duration;
 
-use super::{
-    Answer, Attempt, BoxedCut, Call, Detailed, Driver, Operation, Question, Retry, Whole, block,
-};
-use crate::failure::{ByDebug, ByFailure, Inspect};
-use crate::observe::path_of;
-use crate::{Failure, FailureClass, RetryError, RetryOptions};
+use super::blocking::block;
+use super::call::{Call, Detailed, Retry};
+use super::future::Driver;
+use super::operation::{Detail, Operation};
+use crate::error::{Aborted, RetryError};
+use crate::failure::{ByFailure, ByRegistry, Failure, FailureClass, Inspect, Inspector};
+use crate::options::{Annotation, Keys, RetryOptions};
+use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Slot};
+use crate::time::BoxedSleep;
 
 /// Calls `operation` until its future succeeds or `options` say to stop.
 ///
 /// `options` must be a whole policy, so they need an `initial_interval`. The future does not
 /// borrow them.
-#[inline(always)]
+///
+/// ```
+/// use std::time::Duration;
+/// use method_retry::{RetryOptions, retry};
+///
+/// # #[tokio::main] async fn main() -> std::io::Result<()> {
+/// let options = RetryOptions::builder().initial_interval(Duration::from_millis(100)).build();
+/// let listener = retry(&options, || tokio::net::TcpListener::bind("127.0.0.1:0")).await?;
+/// # Ok(()) }
+/// ```
+#[inline]
 pub fn retry<T, E, F, Fut>(
     options: &RetryOptions,
     operation: F,
@@ -24,30 +38,41 @@ where
     F: FnMut() -> Fut,
     Fut: Future<Output = Result<T, E>>,
 {
-    run::<ByFailure, _, _, _, _, _>(options, operation, |_| None)
+    run::<Kept<(), ParkedSlot<E>>, _, _, _, _, _>(options, operation, ByFlags)
 }
 
-/// As [`retry`], for any error. `classify` returns a `bool` or a [`FailureClass`], and it alone
-/// decides: the error's own flags are not read, and `options` may not list names.
-#[inline(always)]
+/// As [`retry`], for any error. `classify` returns a `bool` or a [`FailureClass`], in place of a
+/// protocol's default. It cannot lift a veto.
+///
+/// ```
+/// use std::time::Duration;
+/// use method_retry::{RetryOptions, retry_if};
+///
+/// # #[tokio::main] async fn main() {
+/// let options = RetryOptions::builder().initial_interval(Duration::from_millis(1)).build();
+/// let call = retry_if(&options, || async { Err::<(), _>("no such user") }, |&it| it == "busy");
+/// assert_eq!(call.await.unwrap_err().attempts(), 1);
+/// # }
+/// ```
+#[inline]
 pub fn retry_if<T, E, F, Fut, C, R>(
     options: &RetryOptions,
     operation: F,
     classify: C,
 ) -> Detailed<impl Call<Output = Result<T, E>> + use<T, E, F, Fut, C, R>>
 where
-    E: Debug,
+    E: Debug + 'static,
     F: FnMut() -> Fut,
     Fut: Future<Output = Result<T, E>>,
     C: FnMut(&E) -> R,
     R: Into<FailureClass>,
 {
-    run::<ByDebug, _, _, _, _, _>(options, operation, filter(classify))
+    run::<Kept<(), Option<E>>, _, _, _, _, _>(options, operation, ByClassifier(classify))
 }
 
 /// As [`retry`], and also retries an `Ok` value while `not_ready` holds. When a limit is reached,
 /// the last value is returned as it is.
-#[inline(always)]
+#[inline]
 pub fn retry_while<T, E, F, Fut, W>(
     options: &RetryOptions,
     operation: F,
@@ -59,7 +84,11 @@ where
     Fut: Future<Output = Result<T, E>>,
     W: FnMut(&T) -> bool,
 {
-    run::<ByFailure, _, _, _, _, _>(options, operation, poll_while(not_ready))
+    run::<Kept<Option<T>, ParkedSlot<E>>, _, _, _, _, _>(
+        options,
+        operation,
+        WhileNotReady(not_ready),
+    )
 }
 
 /// The blocking twin of [`retry`]. It cannot cut an attempt, so `total_timeout` acts as
@@ -68,12 +97,12 @@ where
 /// # Errors
 ///
 /// Says why the call gave up, with its last error.
-#[inline(always)]
+#[inline]
 pub fn retry_blocking<T, E: Failure>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
 ) -> Result<T, RetryError<E>> {
-    run_blocking::<ByFailure, _, _, _>(options, operation, |_| None)
+    run_blocking(options, operation, ByFlags)
 }
 
 /// The blocking twin of [`retry_if`].
@@ -81,13 +110,13 @@ pub fn retry_blocking<T, E: Failure>(
 /// # Errors
 ///
 /// Says why the call gave up, with its last error.
-#[inline(always)]
-pub fn retry_if_blocking<T, E: Debug, R: Into<FailureClass>>(
+#[inline]
+pub fn retry_if_blocking<T, E: Debug + 'static, R: Into<FailureClass>>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
     classify: impl FnMut(&E) -> R,
 ) -> Result<T, RetryError<E>> {
-    run_blocking::<ByDebug, _, _, _>(options, operation, filter(classify))
+    run_blocking(options, operation, ByClassifier(classify))
 }
 
 /// The blocking twin of [`retry_while`].
@@ -95,105 +124,136 @@ pub fn retry_if_blocking<T, E: Debug, R: Into<FailureClass>>(
 /// # Errors
 ///
 /// Says why the call gave up, with its last error.
-#[inline(always)]
+#[inline]
 pub fn retry_while_blocking<T, E: Failure>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
     not_ready: impl FnMut(&T) -> bool,
 ) -> Result<T, RetryError<E>> {
-    run_blocking::<ByFailure, _, _, _>(options, operation, poll_while(not_ready))
+    run_blocking(options, operation, WhileNotReady(not_ready))
 }
 
-fn filter<T, E, R: Into<FailureClass>>(
-    mut classify: impl FnMut(&E) -> R,
-) -> impl FnMut(Question<'_, T, E>) -> Answer {
-    move |question| match question {
-        Question::Filter(error) => Some(classify(error).into()),
-        _ => None,
-    }
-}
-
-fn poll_while<T, E>(
-    mut not_ready: impl FnMut(&T) -> bool,
-) -> impl FnMut(Question<'_, T, E>) -> Answer {
-    move |question| match question {
-        Question::Ok(value) => not_ready(value).then_some(FailureClass::Retryable),
-        _ => None,
-    }
-}
-
-#[inline(always)]
-fn run<I, T, E, F, Fut, A>(
+#[inline]
+fn run<K, T, E, F, Fut, H>(
     options: &RetryOptions,
-    mut operation: F,
-    answer: A,
-) -> Detailed<impl Call<Output = Result<T, E>> + use<I, T, E, F, Fut, A>>
+    operation: F,
+    hooks: H,
+) -> Detailed<impl Call<Output = Result<T, E>> + use<K, T, E, F, Fut, H>>
 where
-    I: Inspect<E>,
+    K: Slot<Result<T, E>>,
     F: FnMut() -> Fut,
     Fut: Future<Output = Result<T, E>>,
-    A: FnMut(Question<'_, T, E>) -> Answer,
+    H: Hooks<T, E> + HasKeys,
 {
-    let start = move |attempt| BoxedCut::new(attempt).around(operation());
-    let closure = Closure::<_, _, (I, T, E, F)>::new(start, answer);
-    Retry::new(Driver::<_, _, Option<E>, _>::new(closure, options.clone())).detailed()
+    let closure = Closure::<_, _, T, E, false> { operation, hooks, result: PhantomData };
+    Retry::new(Driver::<_, _, _, K, BoxedSleep>::new(closure, options.clone())).detailed()
 }
 
-#[inline(always)]
-fn run_blocking<I: Inspect<E>, T, E, F: FnMut() -> Result<T, E>>(
+#[inline]
+fn run_blocking<T, E>(
     options: &RetryOptions,
-    mut operation: F,
-    answer: impl FnMut(Question<'_, T, E>) -> Answer,
+    operation: impl FnMut() -> Result<T, E>,
+    hooks: impl Hooks<T, E> + HasKeys,
 ) -> Result<T, RetryError<E>> {
-    let start = move |_| (Some(operation()), ());
-    let closure = Closure::<_, _, (I, T, E, F)>::new(start, answer);
-    block::<Whole, _, _>(closure, Some(options))
+    let closure = Closure::<_, _, T, E, true> { operation, hooks, result: PhantomData };
+    block::<Detail, _, _>(closure, Some(options))
 }
 
-/// The closure that starts an attempt and the one that answers questions, until the call ends.
-struct Closure<S, A, Types> {
-    code: Option<(S, A)>,
-    types: PhantomData<fn() -> Types>,
+struct Closure<F, H, T, E, const BLOCKING: bool> {
+    operation: F,
+    hooks: H,
+    result: PhantomData<fn() -> (T, E)>,
 }
 
-impl<S, A, Types> Closure<S, A, Types> {
-    #[inline(always)]
-    fn new(start: S, answer: A) -> Self {
-        Self { code: Some((start, answer)), types: PhantomData }
-    }
-}
-
-impl<S, A, I, T, E, Named, Started> Operation for Closure<S, A, (I, T, E, Named)>
+impl<F, H, T, E, Started, const BLOCKING: bool> Operation for Closure<F, H, T, E, BLOCKING>
 where
-    S: FnMut(Attempt) -> Started,
-    A: FnMut(Question<'_, T, E>) -> Answer,
-    I: Inspect<E>,
+    F: FnMut() -> Started,
+    H: Hooks<T, E> + HasKeys,
 {
     type Ok = T;
     type Error = E;
-    type Inspect = I;
+    type Hooks = H;
     type Started = Started;
-    type Finished = (Option<Result<T, E>>, ());
+    type Finished = Result<T, E>;
 
-    const NAME: Option<fn() -> &'static str> = Some(path_of::<Named>);
+    const ANNOTATION: &'static Annotation =
+        &Annotation::of_type::<F>(&Keys { blocking: BLOCKING, ..H::KEYS });
 
-    #[inline(always)]
-    fn start(&mut self, attempt: Attempt) -> Started {
-        (self.code.as_mut().expect("polled after completion").0)(attempt)
+    #[inline]
+    fn hooks(&mut self) -> &mut H {
+        &mut self.hooks
     }
 
-    #[inline(always)]
-    fn finish(&mut self, (result, ()): Self::Finished) -> Option<Result<T, E>> {
+    #[inline]
+    fn start(&mut self, _: Attempt) -> Started {
+        (self.operation)()
+    }
+
+    #[inline]
+    fn finish(&mut self, result: Result<T, E>) -> Result<T, E> {
         result
     }
+}
 
-    #[inline(always)]
-    fn ask(&mut self, question: Question<'_, T, E>) -> Answer {
-        (self.code.as_mut()?.1)(question)
+/// The keys that an attribute with the same code would have.
+trait HasKeys {
+    const KEYS: Keys;
+}
+
+struct ByFlags;
+
+impl HasKeys for ByFlags {
+    const KEYS: Keys = Keys::NONE;
+}
+
+impl<T, E: Failure> Hooks<T, E> for ByFlags {
+    fn inspector(&self) -> Inspector<E> {
+        ByFailure::INSPECTOR
+    }
+}
+
+struct ByClassifier<C>(C);
+
+impl<C> HasKeys for ByClassifier<C> {
+    const KEYS: Keys = Keys { retry_if: true, ..Keys::NONE };
+}
+
+impl<T, E, C, R> Hooks<T, E> for ByClassifier<C>
+where
+    E: Debug + 'static,
+    C: FnMut(&E) -> R,
+    R: Into<FailureClass>,
+{
+    fn inspector(&self) -> Inspector<E> {
+        ByRegistry::INSPECTOR
     }
 
-    #[inline(always)]
-    fn release(&mut self) {
-        self.code = None;
+    fn classify(&mut self, error: &E, _: u32, hint: Option<Duration>) -> Option<FailureClass> {
+        Some(match ((self.0)(error).into(), hint) {
+            // A plain "yes" does not hide the server's hint.
+            (FailureClass::Retryable, Some(hint)) => FailureClass::RetryAfter(hint),
+            (class, _) => class,
+        })
+    }
+
+    fn convert(&mut self, aborted: &Aborted) -> Option<E> {
+        aborted.try_convert()
+    }
+}
+
+struct WhileNotReady<W>(W);
+
+impl<W> HasKeys for WhileNotReady<W> {
+    const KEYS: Keys = Keys { retry_while: true, ..Keys::NONE };
+}
+
+impl<T, E: Failure, W: FnMut(&T) -> bool> Hooks<T, E> for WhileNotReady<W> {
+    fn inspector(&self) -> Inspector<E> {
+        ByFailure::INSPECTOR
+    }
+
+    #[inline]
+    fn retry_while(&mut self, value: &T) -> bool {
+        (self.0)(value)
     }
 }

@@ -1,28 +1,41 @@
 //! A single attempt, for an engine that does the retrying itself.
 
-use std::future::poll_fn;
-use std::pin::{Pin, pin};
+use std::borrow::Cow;
+use std::pin::Pin;
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
 
-use super::attempt::{Clock, after};
-use super::{Attempt, Call, Operation, Question, Retry};
-use crate::failure::Inspect;
-use crate::policy::Timeouts;
-use crate::{FailureClass, ListedPattern};
+use super::operation::Operation;
+use super::redact::redact;
+use crate::error::Aborted;
+use crate::failure::{Chain, Failure, FailureClass, OwnedName, View, causes};
+use crate::options::{Entry, Keys};
+use crate::policy::{List, ListedPattern, StopReason};
+use crate::session::{Attempt, Filters, Hooks, entry_matches};
 
-/// The failure of [one attempt](Retry::once), with all that an engine needs to record it.
+/// The failure of [one attempt](crate::Retry::once), with all that an engine needs to record it.
+///
+/// The URLs in its text have no user, password, query or fragment.
+///
+/// ```
+/// use method_retry::{ApplicationFailure, AttemptError, FailureClass};
+///
+/// let error = ApplicationFailure::non_retryable("Denied", "by https://example.com/pay?key=s3cret");
+/// let failed = AttemptError::describe(&error);
+/// assert_eq!(failed.class, FailureClass::NonRetryable);
+/// assert_eq!(failed.message.unwrap(), "Denied: by https://example.com/pay");
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct AttemptError<E> {
     /// What the body returned.
     pub error: E,
-    /// The class by the error's own flags, `retry_if`, and the patterns that have no
-    /// [failure type](ListedPattern::failure_type). Names are left to the engine.
+    /// The verdict of the flags and of the annotation, but for the names and whole variants in its
+    /// `do_not_retry`. An override may replace those, so test the engine's list with
+    /// [`is_named`](Self::is_named).
     pub class: FailureClass,
-    /// The error's failure type, if it has one.
+    /// The error's failure type, or else the path of its type, unless even that is erased.
     pub failure_type: Option<String>,
-    /// The failure types further down an erased error's chain, which a listed name matches too.
+    /// The failure types of its causes.
     pub nested_types: Vec<String>,
     /// The error's text, if its type is known to have any.
     pub message: Option<String>,
@@ -30,22 +43,74 @@ pub struct AttemptError<E> {
     pub causes: Vec<String>,
     /// The error's [details](crate::Failure::details).
     pub details: Option<String>,
+    names: Vec<OwnedName>,
+    /// The failure type of each whole variant in `do_not_retry`, and whether that pattern matched.
+    variants: Vec<(&'static str, bool)>,
 }
 
-impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
-    /// Runs exactly one attempt, for a workflow engine that schedules the others.
-    ///
-    /// The body's `attempt = …` reports `number` and `timeout`, but nothing cuts it. Run-time
-    /// options, `retry_while` and `on_retry` play no part: read them from [`policy`](Self::policy).
-    ///
-    /// # Errors
-    ///
-    /// The body's error, classified.
-    pub async fn once(self, number: u32, timeout: Option<Duration>) -> Result<T, AttemptError<E>> {
-        let deadline = timeout.map(|timeout| after(Clock::System.now(), timeout));
-        let attempt = Attempt::new(number, deadline, Clock::System);
-        let mut call = pin!(self.call);
-        poll_fn(|cx| call.as_mut().__poll_once(cx, attempt)).await
+impl AttemptError<()> {
+    /// Describes a failure that no annotation applies to.
+    pub fn describe(failure: &(impl Failure + ?Sized)) -> Self {
+        let chain = Chain::of_failure(failure);
+        let mut described = Self::new(&chain, chain.flags().class(), failure.as_error());
+        described.message.get_or_insert_with(|| failure.failure_type().to_owned());
+        described
+    }
+
+    fn new(chain: &Chain<'_>, class: FailureClass, text: Option<&dyn std::error::Error>) -> Self {
+        let (failure_type, names) = (chain.name(), chain.owned_names());
+        let mut nested_types: Vec<_> = names.iter().filter_map(|it| it.name.clone()).collect();
+        nested_types.retain(|name| Some(&**name) != failure_type);
+        nested_types.dedup();
+        Self {
+            error: (),
+            class,
+            failure_type: failure_type.map(str::to_owned),
+            nested_types,
+            message: text.map(|error| redact(&error.to_string())),
+            causes: text.into_iter().flat_map(causes).map(|it| redact(&it.to_string())).collect(),
+            details: chain.details().map(str::to_owned),
+            names,
+            variants: Vec::new(),
+        }
+    }
+
+    fn with_error<E>(self, error: E) -> AttemptError<E> {
+        let Self {
+            class,
+            failure_type,
+            nested_types,
+            message,
+            causes,
+            details,
+            names,
+            variants,
+            ..
+        } = self;
+        AttemptError {
+            error,
+            class,
+            failure_type,
+            nested_types,
+            message,
+            causes,
+            details,
+            names,
+            variants,
+        }
+    }
+}
+
+impl<E> AttemptError<E> {
+    /// Whether `name`, in the engine's list of failure types not to retry, matches this failure.
+    /// A name that [stands for a pattern](ListedPattern::failure_type) matches as the pattern does.
+    #[must_use]
+    pub fn is_named(&self, name: &str) -> bool {
+        let mut patterns = self.variants.iter().filter(|(variant, _)| *variant == name).peekable();
+        match patterns.peek() {
+            Some(_) => patterns.any(|&(_, matched)| matched),
+            None => self.names.iter().any(|it| it.matches(name)),
+        }
     }
 }
 
@@ -59,32 +124,56 @@ pub(super) fn poll_once<O: Operation<Started = F>, F: Future<Output = O::Finishe
     }
     let running = running.as_pin_mut().expect("an attempt was just started");
     let result = operation.finish(ready!(running.poll(cx)));
-    let result = result.expect("nothing cuts an attempt on the system clock");
-    Poll::Ready(result.map_err(|error| describe(operation, error)))
+    Poll::Ready(result.map_err(|error| {
+        let (keys, hooks) = (O::ANNOTATION.keys, operation.hooks());
+        let view = (hooks.inspector().view)(&error);
+        let chain = Chain::new(view);
+        let class = filters::<O>(keys).classify_error(hooks, attempt.number, &error, &chain);
+        let mut described = AttemptError::new(&chain, class, view.printable());
+        described.variants = match_variants::<O>(keys, hooks, &error);
+        described.with_error(error)
+    }))
 }
 
-fn describe<O: Operation>(operation: &mut O, error: O::Error) -> AttemptError<O::Error> {
-    let view = O::Inspect::view(&error);
-    let abilities = O::Inspect::abilities(Timeouts::Applied);
-    let entries = operation.annotation().entries.iter().enumerate();
-    let nameless = entries.filter_map(|(position, &entry)| {
-        let pattern = ListedPattern::new(entry, abilities)?;
-        (pattern.failure_type().is_none()).then_some(Question::Listed(position, &error))
+/// The failure that attempt `number` would be if it were cut.
+pub(super) fn describe_cut<O: Operation>(operation: &mut O, number: u32) -> AttemptError<()> {
+    let (keys, hooks) = (O::ANNOTATION.keys, operation.hooks());
+    let cut = Aborted::new(StopReason::TimedOut, number, None);
+    let converted = hooks.convert(&cut);
+    let class = match filters::<O>(keys).classify_other(hooks, number, &cut, converted.as_ref()) {
+        FailureClass::Retryable => FailureClass::TimedOut,
+        class => class,
+    };
+    let mut described = AttemptError::new(&Chain::new(View::of_failure(&cut)), class, Some(&cut));
+    described.variants = converted.map_or(Vec::new(), |it| match_variants::<O>(keys, hooks, &it));
+    described
+}
+
+/// The failure type that an engine's list has for this entry, if it has one.
+fn engine_name<O: Operation>(entry: &Entry) -> Option<&'static str> {
+    entry.name().or_else(|| ListedPattern::new(entry, O::VARIANT_NAME)?.failure_type())
+}
+
+/// The annotation's filters, without the entries that are left to the engine.
+fn filters<O: Operation>(keys: &'static Keys) -> Filters<'static> {
+    let nameless = keys.do_not_retry.iter().filter(|entry| engine_name::<O>(entry).is_none());
+    Filters {
+        do_not_retry: List::of_entries(Cow::Owned(nameless.copied().collect())),
+        retry_only: keys.retry_only.map(|entries| List::of_entries(entries.into())),
+        has_retry_if: keys.retry_if,
+    }
+}
+
+fn match_variants<O: Operation>(
+    keys: &'static Keys,
+    hooks: &mut O::Hooks,
+    error: &O::Error,
+) -> Vec<(&'static str, bool)> {
+    let chain = Chain::new((hooks.inspector().view)(error));
+    let is_also_a_name = |name| keys.do_not_retry.iter().any(|entry| entry.name() == Some(name));
+    let variants = keys.do_not_retry.iter().filter_map(|entry| {
+        let name = engine_name::<O>(entry).filter(|&name| !is_also_a_name(name))?;
+        Some((name, entry_matches(entry, hooks, error, &chain)))
     });
-    let mut class = view.class();
-    if !class.is_final() {
-        let mut filters = nameless.chain([Question::Filter(&error)]);
-        class = (filters.find_map(|question| operation.ask(question))).unwrap_or(class);
-    }
-    let failure = view.failure();
-    let causes = std::iter::successors(view.error().and_then(|it| it.source()), |it| it.source());
-    AttemptError {
-        class,
-        failure_type: failure.map(|it| it.failure_type().to_owned()),
-        nested_types: view.failures().skip(1).map(|it| it.failure_type().to_owned()).collect(),
-        message: view.error().map(ToString::to_string),
-        causes: causes.take(32).map(ToString::to_string).collect(),
-        details: failure.and_then(|it| it.details()).map(str::to_owned),
-        error,
-    }
+    variants.collect()
 }

@@ -1,75 +1,107 @@
 //! What a driver needs of the code that it retries.
 
-use super::Attempt;
-use crate::annotation::Annotation;
-use crate::failure::Inspect;
-use crate::{Aborted, ApplicationFailure, FailureClass, RetryEvent};
+use std::task::Poll;
+
+use crate::error::RetryError;
+use crate::options::{Annotation, RetryOptions};
+use crate::policy::VariantName;
+use crate::session::{Attempt, Hooks};
 
 /// An annotated function's call, a closure or a request: something that can be attempted.
 pub trait Operation {
+    /// The value of a success.
     type Ok;
+    /// The error of a failure.
     type Error;
-    type Inspect: Inspect<Self::Error>;
+    /// The code that the session can ask about them.
+    type Hooks: Hooks<Self::Ok, Self::Error>;
     /// A started attempt: a future of `Finished`, or for blocking code `Finished` itself.
     type Started;
+    /// An attempt's result, with whatever it hands back.
     type Finished;
 
-    /// The name in events and metrics, for code that has no annotation to give one.
-    const NAME: Option<fn() -> &'static str> = None;
+    /// The lowest layer of the policy.
+    const ANNOTATION: &'static Annotation;
+    /// The failure types of the error's variants.
+    const VARIANT_NAME: VariantName = |_| None;
 
-    /// False if [`ask`](Self::ask) never has an opinion.
-    const ANSWERS: bool = true;
+    /// Usable only between attempts.
+    fn hooks(&mut self) -> &mut Self::Hooks;
 
-    #[inline(always)]
-    fn annotation(&self) -> &'static Annotation {
-        &Annotation::NONE
-    }
-
+    /// Starts an attempt.
     fn start(&mut self, attempt: Attempt) -> Self::Started;
 
-    /// The attempt's result, or `None` if it was cut.
-    fn finish(&mut self, finished: Self::Finished) -> Option<Result<Self::Ok, Self::Error>>;
+    /// Takes back what the attempt borrowed, and gives its result.
+    fn finish(&mut self, finished: Self::Finished) -> Result<Self::Ok, Self::Error>;
 
-    fn ask(&mut self, question: Question<'_, Self::Ok, Self::Error>) -> Answer;
+    /// Takes back what an attempt borrowed, before it is cut. `poll` polls it once more.
+    #[inline]
+    fn interrupt(&mut self, _poll: impl FnOnce() -> Poll<Self::Finished>) {}
+}
 
-    /// The failure that an `Ok` value stands for, as a response with a bad status does.
-    #[inline(always)]
-    fn failure_in(_value: &Self::Ok) -> Option<ApplicationFailure> {
+/// Where a call holds its run-time options. Without any, it takes no room.
+pub trait OptionsSlot {
+    /// The options, if there are any.
+    fn get(&self) -> Option<&RetryOptions>;
+}
+
+impl OptionsSlot for () {
+    #[inline]
+    fn get(&self) -> Option<&RetryOptions> {
         None
     }
+}
 
-    /// Whether another attempt can be started.
-    #[inline(always)]
-    fn can_repeat(&self) -> bool {
-        true
+impl OptionsSlot for RetryOptions {
+    #[inline]
+    fn get(&self) -> Option<&RetryOptions> {
+        Some(self)
     }
-
-    /// Drops the arguments when the call ends, as an `async fn` does.
-    fn release(&mut self);
 }
 
-/// What a driver asks of the user's own code. One closure answers all of them, which keeps the
-/// expansion and its types small.
-pub enum Question<'a, T, E> {
-    /// Is this value a failure after all?
-    Ok(&'a T),
-    /// Does the pattern at this position in `do_not_retry` match?
-    Listed(usize, &'a E),
-    /// What does `retry_if` or the classifier say?
-    Filter(&'a E),
-    /// A retry is about to wait.
-    Retrying(&'a RetryEvent<'a, E>),
-    /// Put the error that stands for this in the slot.
-    Aborted(&'a Aborted, &'a mut Option<E>),
+impl OptionsSlot for Option<RetryOptions> {
+    #[inline]
+    fn get(&self) -> Option<&RetryOptions> {
+        self.as_ref()
+    }
 }
 
-/// A class for the attempt, or `None` for no opinion.
-pub type Answer = Option<FailureClass>;
+impl OptionsSlot for Option<&RetryOptions> {
+    #[inline]
+    fn get(&self) -> Option<&RetryOptions> {
+        *self
+    }
+}
 
-/// [`Operation::ask`] with the operation's type erased, so that functions with the same result
-/// type share their code for failures.
-pub(crate) type Ask<'a, T, E> = &'a mut dyn FnMut(Question<'_, T, E>) -> Answer;
+/// The form in which a call returns its error.
+pub(crate) trait ErrorForm<E> {
+    type Error;
+    const IS_DETAILED: bool;
 
-pub(super) fn no_answer<T, E>(_: Question<'_, T, E>) -> Answer {
-    None
+    fn from(error: RetryError<E>) -> Self::Error;
+}
+
+/// As the function's own error type.
+pub(crate) struct Plain;
+
+impl<E> ErrorForm<E> for Plain {
+    type Error = E;
+    const IS_DETAILED: bool = false;
+
+    fn from(error: RetryError<E>) -> E {
+        let own = error.into_own();
+        own.expect("the attribute demands a conversion wherever a plain call can be aborted")
+    }
+}
+
+/// As a [`RetryError`].
+pub(crate) struct Detail;
+
+impl<E> ErrorForm<E> for Detail {
+    type Error = RetryError<E>;
+    const IS_DETAILED: bool = true;
+
+    fn from(error: RetryError<E>) -> RetryError<E> {
+        error
+    }
 }

@@ -1,82 +1,123 @@
 //! The outcomes that have no error of the function's own type.
 
+use std::any::Any;
 use std::error::Error;
 use std::{fmt, io};
 
-use crate::{Failure, InvalidOptions, StopReason};
+use crate::failure::{Carrier, Failure, Registration, Severity, plain_error, register};
+use crate::policy::{InvalidOptions, StopReason};
 
-/// A call ended with no error of its own to return: the last attempt was cut, or the merged
-/// options are invalid.
+register!(error_or_context: Aborted);
+
+/// A call ended with no error of its own to return, as when its last attempt was cut or its merged
+/// options are invalid. Its failure type is the name of its [reason](Self::reason).
 ///
-/// As an [`io::Error`] it has the kind `TimedOut` or `InvalidInput`.
+/// As an [`io::Error`] it has the kind `TimedOut`, `InvalidInput` or `Other`.
+///
+/// ```
+/// use method_retry::{Aborted, StopReason, method_retry};
+///
+/// #[method_retry(initial_interval_ms = 1, total_timeout_ms = 5)]
+/// async fn hang() -> Result<(), Aborted> {
+///     std::future::pending().await
+/// }
+///
+/// # #[tokio::main] async fn main() {
+/// assert_eq!(hang().await.unwrap_err().reason(), StopReason::TimedOut);
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Aborted(Cause);
+pub struct Aborted(Box<Parts>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Cause {
-    TimedOut { attempts: u32, last_error: Option<Box<str>> },
-    Invalid(InvalidOptions),
+#[derive(Clone, PartialEq, Eq)]
+struct Parts {
+    reason: StopReason,
+    attempts: u32,
+    last_error: Option<Box<str>>,
+    invalid: Option<InvalidOptions>,
+    carrier: Carrier,
+}
+
+impl fmt::Debug for Parts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.invalid {
+            Some(invalid) => invalid.fmt(f),
+            None => (f.debug_struct(self.reason.as_str()).field("attempts", &self.attempts))
+                .field("last_error", &self.last_error)
+                .finish(),
+        }
+    }
 }
 
 impl Aborted {
-    pub(crate) fn timed_out(attempts: u32, last_error: Option<Box<str>>) -> Self {
-        Self(Cause::TimedOut { attempts, last_error })
+    pub(crate) fn new(reason: StopReason, attempts: u32, last_error: Option<Box<str>>) -> Self {
+        let severity = match reason {
+            StopReason::InvalidOptions => Severity::InvalidOptions,
+            StopReason::Cancelled => Severity::Cancelled,
+            _ => Severity::Retryable,
+        };
+        let carrier = Carrier::new(reason.as_str(), None, severity);
+        Self(Box::new(Parts { reason, attempts, last_error, invalid: None, carrier }))
     }
 
-    /// [`StopReason::TimedOut`] or [`StopReason::InvalidOptions`].
+    /// Why the call ended.
     #[must_use]
     pub fn reason(&self) -> StopReason {
-        match self.0 {
-            Cause::TimedOut { .. } => StopReason::TimedOut,
-            Cause::Invalid(_) => StopReason::InvalidOptions,
-        }
+        self.0.reason
     }
 
     /// How many attempts were started.
     #[must_use]
     pub fn attempts(&self) -> u32 {
-        match self.0 {
-            Cause::TimedOut { attempts, .. } => attempts,
-            Cause::Invalid(_) => 0,
-        }
+        self.0.attempts
     }
 
     /// The text of the last error that an attempt returned, if one did.
     #[must_use]
     pub fn last_error_text(&self) -> Option<&str> {
-        match &self.0 {
-            Cause::TimedOut { last_error, .. } => last_error.as_deref(),
-            Cause::Invalid(_) => None,
-        }
+        self.0.last_error.as_deref()
     }
 
     /// What is wrong with the options, if they are the reason.
     #[must_use]
     pub fn invalid_options(&self) -> Option<&InvalidOptions> {
-        match &self.0 {
-            Cause::TimedOut { .. } => None,
-            Cause::Invalid(invalid) => Some(invalid),
+        self.0.invalid.as_ref()
+    }
+
+    /// Converts into an `E` that generic code knows only to be `'static`, if it is a type that is
+    /// known to have a conversion.
+    pub(crate) fn try_convert<E: 'static>(&self) -> Option<E> {
+        let mut converted = None;
+        self.fill::<io::Error>(&mut converted);
+        self.fill::<anyhow::Error>(&mut converted);
+        self.fill::<Box<dyn Error + Send + Sync>>(&mut converted);
+        self.fill::<Box<dyn Error>>(&mut converted);
+        Registration::all().for_each(|it| (it.convert)(self, &mut converted));
+        converted
+    }
+
+    /// If `slot` is an `Option<E>`, puts the conversion in it.
+    pub(crate) fn fill<E: From<Self> + 'static>(&self, slot: &mut dyn Any) {
+        if let Some(slot) = slot.downcast_mut::<Option<E>>() {
+            *slot = Some(self.clone().into());
         }
     }
 }
 
 impl fmt::Display for Aborted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(invalid) = self.invalid_options() {
-            return invalid.fmt(f);
+        match (self.invalid_options(), self.reason()) {
+            (Some(invalid), _) => return invalid.fmt(f),
+            (None, StopReason::TimedOut) => write!(f, "attempt {} timed out", self.attempts())?,
+            (None, reason) => reason.fmt(f)?,
         }
-        write!(f, "attempt {} timed out", self.attempts())?;
-        if let Some(text) = self.last_error_text() {
-            write!(f, "; the last error was: {text}")?;
-        }
-        Ok(())
+        self.last_error_text().map_or(Ok(()), |text| write!(f, "; the last error was: {text}"))
     }
 }
 
 impl Error for Aborted {
-    /// This shows through an `#[error(transparent)]` wrapper, so an outer policy still sees it.
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        Some(self.invalid_options()?)
+        Some(self.invalid_options().map_or(&self.0.carrier, |invalid| invalid))
     }
 }
 
@@ -86,23 +127,30 @@ impl Failure for Aborted {
     }
 
     fn is_non_retryable(&self) -> bool {
-        self.invalid_options().is_some()
+        self.0.carrier.is_non_retryable()
     }
 
-    crate::failure::as_error!();
+    fn is_cancelled(&self) -> bool {
+        self.0.carrier.is_cancelled()
+    }
+
+    plain_error!();
 }
 
 impl From<InvalidOptions> for Aborted {
     fn from(invalid: InvalidOptions) -> Self {
-        Self(Cause::Invalid(invalid))
+        let mut aborted = Self::new(StopReason::InvalidOptions, 0, None);
+        aborted.0.invalid = Some(invalid);
+        aborted
     }
 }
 
 impl From<Aborted> for io::Error {
     fn from(aborted: Aborted) -> Self {
-        let kind = match aborted.0 {
-            Cause::TimedOut { .. } => io::ErrorKind::TimedOut,
-            Cause::Invalid(_) => io::ErrorKind::InvalidInput,
+        let kind = match aborted.reason() {
+            StopReason::TimedOut | StopReason::Expired => io::ErrorKind::TimedOut,
+            StopReason::InvalidOptions => io::ErrorKind::InvalidInput,
+            _ => io::ErrorKind::Other,
         };
         Self::new(kind, aborted)
     }

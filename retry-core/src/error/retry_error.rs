@@ -3,90 +3,136 @@
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
 
-use super::gave_up::GaveUp;
-use crate::failure::AsError;
-use crate::{Aborted, Failure, InvalidOptions, StopReason};
+use super::aborted::Aborted;
+use crate::failure::{
+    Carrier, Chain, Facts, Failure, Inspector, View, causes, register, speak_for,
+};
+use crate::policy::{InvalidOptions, StopReason};
+
+// A report's contexts cannot be reached through `source()`.
+register!(error_or_context: RetryError<anyhow::Error>);
+#[cfg(feature = "eyre")]
+register!(error_or_context: RetryError<eyre::Report>);
 
 /// Why a call gave up, after how many attempts, and with what error.
 ///
-/// To an outer policy it is retryable whatever it wraps, unless its reason is
-/// [`Cancelled`](StopReason::Cancelled) or [`InvalidOptions`](StopReason::InvalidOptions).
+/// To an outer policy it means what the error of a plain `.await` would. That error is its
+/// `source()`, and `{:#}` prints it too.
+///
+/// ```
+/// use method_retry::{StopReason, method_retry};
+///
+/// #[method_retry(initial_interval_ms = 1, maximum_attempts = 2)]
+/// async fn connect() -> Result<(), String> {
+///     Err("refused".into())
+/// }
+///
+/// # #[tokio::main] async fn main() {
+/// let error = connect().detailed().await.unwrap_err();
+/// assert_eq!((error.reason(), error.attempts()), (StopReason::MaximumAttempts, 2));
+/// assert_eq!(format!("{error:#}"), "gave up after 2 attempts (attempt limit reached): refused");
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct RetryError<E> {
-    ending: Ending<E>,
-    as_error: AsError<E>,
+    reason: StopReason,
+    attempts: u32,
+    /// Why the body has no error to give, if it has none.
+    aborted: Option<Aborted>,
+    /// The body's error, or else what `aborted` converts to, if it does.
+    own: Option<Own<E>>,
 }
 
+/// The function's own error. It is the `source()` where `E` is not known to be an `Error`.
 #[derive(Clone)]
-enum Ending<E> {
-    Failed { reason: StopReason, attempts: u32, last: Last<E> },
-    Aborted(Box<Aborted>, Option<Last<E>>),
+struct Own<E> {
+    error: E,
+    inspector: Inspector<E>,
+    carrier: Option<Box<Carrier>>,
 }
 
-/// Lets `source()` lead to an error that is not known to implement `Error`.
-#[derive(Clone, Debug)]
-struct Last<E>(E);
+impl<E> Own<E> {
+    fn new(error: E, inspector: Inspector<E>) -> Self {
+        let view = (inspector.view)(&error);
+        let is_error = (inspector.as_error)(&error, []).is_some();
+        let carrier = if is_error { None } else { Chain::new(view).to_carrier() };
+        Self { error, inspector, carrier }
+    }
 
-impl<E: Debug> Display for Last<E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+    fn view(&self) -> View<'_> {
+        (self.inspector.view)(&self.error)
     }
 }
 
-impl<E: Debug> Error for Last<E> {}
+impl<E: Debug> Debug for Own<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl<E: Debug> Display for Own<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.view().text() {
+            Some(text) => text.fmt(f),
+            None => self.error.fmt(f),
+        }
+    }
+}
+
+impl<E: Debug> Error for Own<E> {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(self.carrier.as_deref()?)
+    }
+}
 
 impl<E> RetryError<E> {
-    pub(crate) fn failed(reason: StopReason, attempts: u32, last: E, as_error: AsError<E>) -> Self {
-        let ending = Ending::Failed { reason, attempts, last: Last(last) };
-        Self { ending, as_error }
+    pub(crate) fn failed(
+        reason: StopReason,
+        attempts: u32,
+        last: E,
+        inspector: Inspector<E>,
+    ) -> Self {
+        Self { reason, attempts, aborted: None, own: Some(Own::new(last, inspector)) }
     }
 
-    pub(crate) fn aborted(aborted: Aborted, earlier: Option<E>, as_error: AsError<E>) -> Self {
-        let ending = Ending::Aborted(Box::new(aborted), earlier.map(Last));
-        Self { ending, as_error }
+    pub(crate) fn aborted(
+        reason: StopReason,
+        aborted: Aborted,
+        converted: Option<E>,
+        inspector: Inspector<E>,
+    ) -> Self {
+        let own = converted.map(|error| Own::new(error, inspector));
+        Self { reason, attempts: aborted.attempts(), aborted: Some(aborted), own }
     }
 
     /// Why the call gave up.
     #[must_use]
     pub fn reason(&self) -> StopReason {
-        match &self.ending {
-            Ending::Failed { reason, .. } => *reason,
-            Ending::Aborted(aborted, _) => aborted.reason(),
-        }
+        self.reason
     }
 
     /// How many attempts were started.
     #[must_use]
     pub fn attempts(&self) -> u32 {
-        match &self.ending {
-            Ending::Failed { attempts, .. } => *attempts,
-            Ending::Aborted(aborted, _) => aborted.attempts(),
-        }
+        self.attempts
     }
 
-    /// The last error that an attempt returned. After a cut attempt it is that of an earlier one,
-    /// which an annotated function keeps only if `E` is known to be `Send`.
+    /// The error that the last attempt returned. It is `None` if that attempt was cut, or none ran.
     #[must_use]
     pub fn last_error(&self) -> Option<&E> {
-        self.last().map(|last| &last.0)
+        self.own.as_ref().filter(|_| self.aborted.is_none()).map(|own| &own.error)
     }
 
     /// Takes the [last error](Self::last_error).
     #[must_use]
     pub fn into_last_error(self) -> Option<E> {
-        match self.ending {
-            Ending::Failed { last, .. } => Some(last.0),
-            Ending::Aborted(_, earlier) => earlier.map(|last| last.0),
-        }
+        self.own.filter(|_| self.aborted.is_none()).map(|own| own.error)
     }
 
     /// What is wrong with the options, if they are the reason.
     #[must_use]
     pub fn invalid_options(&self) -> Option<&InvalidOptions> {
-        match &self.ending {
-            Ending::Failed { .. } => None,
-            Ending::Aborted(aborted, _) => aborted.invalid_options(),
-        }
+        self.aborted.as_ref()?.invalid_options()
     }
 
     /// The error that a plain `.await` gives: the last attempt's, or an [`Aborted`] if it has none.
@@ -99,16 +145,10 @@ impl<E> RetryError<E> {
     }
 
     pub(crate) fn into_own(self) -> Result<E, Aborted> {
-        match self.ending {
-            Ending::Failed { last, .. } => Ok(last.0),
-            Ending::Aborted(aborted, _) => Err(*aborted),
-        }
-    }
-
-    fn last(&self) -> Option<&Last<E>> {
-        match &self.ending {
-            Ending::Failed { last, .. } => Some(last),
-            Ending::Aborted(_, earlier) => earlier.as_ref(),
+        match (self.own, self.aborted) {
+            (Some(own), _) => Ok(own.error),
+            (None, Some(aborted)) => Err(aborted),
+            (None, None) => unreachable!("each constructor sets one of them"),
         }
     }
 }
@@ -116,10 +156,9 @@ impl<E> RetryError<E> {
 impl<E: Debug> Debug for RetryError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct("RetryError");
-        out.field("reason", &self.reason());
-        out.field("attempts", &self.attempts());
-        match self.invalid_options() {
-            Some(invalid) => out.field("invalid_options", &invalid.to_string()),
+        out.field("reason", &self.reason).field("attempts", &self.attempts);
+        match &self.aborted {
+            Some(aborted) => out.field("aborted", &aborted.to_string()),
             None => out.field("last_error", &self.last_error()),
         };
         out.finish()
@@ -128,27 +167,29 @@ impl<E: Debug> Debug for RetryError<E> {
 
 impl<E: Debug> Display for RetryError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.ending {
-            Ending::Aborted(aborted, _) => Display::fmt(aborted, f),
-            Ending::Failed { reason, attempts, last } => {
-                let plural = if *attempts == 1 { "" } else { "s" };
-                let error = (self.as_error)(&last.0, []).unwrap_or(last);
-                write!(f, "gave up after {attempts} attempt{plural} ({reason}): {error}")
-            }
+        let Self { reason, attempts, .. } = self;
+        let plural = if *attempts == 1 { "" } else { "s" };
+        write!(f, "gave up after {attempts} attempt{plural} ({reason})")?;
+        if !f.alternate() {
+            return Ok(());
         }
+        if let Some(aborted) = &self.aborted {
+            return write!(f, ": {aborted}");
+        }
+        let Some(own) = &self.own else { return Ok(()) };
+        let error = (own.inspector.as_error)(&own.error, []).unwrap_or(own);
+        write!(f, ": {error}")?;
+        causes(error).try_for_each(|cause| write!(f, ": {cause}"))
     }
 }
 
 impl<E: Debug + 'static> Error for RetryError<E> {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        match self.last() {
-            Some(last) => (self.as_error)(&last.0, []).or(Some(last)),
-            None => Some(self.invalid_options()?),
+        match (self.invalid_options(), &self.own) {
+            (Some(invalid), _) => Some(invalid),
+            (None, Some(own)) => (own.inspector.as_error)(&own.error, []).or(Some(own)),
+            (None, None) => Some(self.aborted.as_ref()?),
         }
-    }
-
-    fn description(&self) -> &str {
-        GaveUp::with(self.reason()).description
     }
 }
 
@@ -159,16 +200,17 @@ impl From<RetryError<Self>> for std::io::Error {
     }
 }
 
+/// Has the name, flags and hint of the error in it.
 impl<E> Failure for RetryError<E> {
     fn failure_type(&self) -> &str {
-        GaveUp::with(self.reason()).failure_type()
+        Chain::of_failure(self).name().unwrap_or_default()
     }
 
-    fn is_non_retryable(&self) -> bool {
-        GaveUp::with(self.reason()).is_non_retryable()
-    }
+    speak_for!(its causes);
 
-    fn is_cancelled(&self) -> bool {
-        GaveUp::with(self.reason()).is_cancelled()
+    fn __facts(&self) -> Facts<'_> {
+        let aborted = self.aborted.as_ref().map(|aborted| View::of_failure(aborted));
+        let own = self.own.as_ref().filter(|_| self.invalid_options().is_none()).map(Own::view);
+        Facts { cause: own.or(aborted), ..Facts::default() }
     }
 }

@@ -1,69 +1,90 @@
 //! Assembles the call of an annotated function.
 
 use std::marker::PhantomData;
+use std::task::Poll;
+use std::time::Duration;
 
-use super::answers::Answers;
+use super::keys::{Key, KeyTypes};
 use super::lender::Lender;
 use super::returns::Returns;
-use crate::annotation::Annotation;
-use crate::driver::{
-    Answer, Attempt, Driver, Keep, Operation, OptionsSlot, Plain, Question, Retry, block,
-};
-use crate::failure::Inspect;
+use crate::driver::{Driver, Operation, OptionsSlot, Plain, Retry, block};
+use crate::error::Aborted;
+use crate::failure::{Chain, FailureClass, Inspect, Inspector};
+use crate::options::{Annotation, RetryEvent};
+use crate::policy::VariantName;
+use crate::session::{Attempt, Hooks, Kept, Slot};
+use crate::time::Sleeper;
+
+/// Implemented by a type that the macro defines inside each function.
+pub trait Annotated {
+    const ANNOTATION: &'static Annotation;
+}
 
 impl<T, E> Returns<T, E> {
-    /// Types the closure that starts an attempt. `lent` holds what the attempt borrows mutably.
-    #[inline(always)]
-    pub fn body<L: Lender, S, Started>(self, lent: L, start: S) -> Body<T, E, L, S>
+    /// Types the closure that starts an attempt. `lender` holds what the attempt borrows mutably.
+    #[inline]
+    pub fn body<L: Lender<Result<T, E>>, S, Started>(self, lender: L, start: S) -> Body<T, E, L, S>
     where
         S: FnMut(Attempt, L::Lent) -> Started,
     {
-        Body { lent, start, returns: PhantomData }
+        Body { lender, start, returns: PhantomData }
     }
 }
 
 pub struct Body<T, E, L, S> {
-    lent: L,
+    lender: L,
     start: S,
     returns: PhantomData<Returns<T, E>>,
 }
 
-impl<T, E, L: Lender, S> Body<T, E, L, S> {
-    /// Types the closure that holds the code in the attribute's keys.
-    #[inline(always)]
-    pub fn answers<A: FnMut(Question<'_, T, E>, &L::Lent) -> Answer>(&self, answer: A) -> A {
-        answer
+impl<T, E, L: Lender<Result<T, E>>, S> Body<T, E, L, S> {
+    #[inline]
+    pub fn key(&self) -> KeyTypes<T, E, L::Lent> {
+        KeyTypes(PhantomData)
     }
 
-    #[inline(always)]
-    pub fn with<I, N, A>(self, _inspect: I, annotation: N, answer: A) -> Function<Self, I, N, A>
-    where
-        N: Fn() -> &'static Annotation,
-    {
-        Function { code: Some((self, answer)), annotation, inspect: PhantomData }
+    #[inline]
+    pub fn function<A, I, K>(
+        self,
+        _: A,
+        _way: PhantomData<(E, I)>,
+        keys: K,
+    ) -> Function<A, S, KeyHooks<T, E, I, K, L>> {
+        let hooks = KeyHooks { keys, lender: self.lender, types: PhantomData };
+        Function { hooks, start: self.start, annotated: PhantomData }
     }
 }
 
-pub struct Function<B, I, N, A> {
-    code: Option<(B, A)>,
-    annotation: N,
-    inspect: PhantomData<I>,
+pub struct Function<A, S, H> {
+    hooks: H,
+    start: S,
+    annotated: PhantomData<A>,
 }
 
-impl<T, E, L, S, I, N, A> Function<Body<T, E, L, S>, I, N, A> {
-    #[inline(always)]
-    pub fn future<F, K, O>(self, options: O, _kept: PhantomData<K>) -> Retry<Driver<Self, F, K, O>>
+impl<A, S, H> Function<A, S, H> {
+    /// The last three arguments choose where the call keeps a value, an error and its timer.
+    #[inline]
+    #[expect(clippy::type_complexity, reason = "users see it only as `impl Call`")]
+    pub fn future<F, O, V, K, W>(
+        self,
+        options: O,
+        _: PhantomData<V>,
+        _: PhantomData<K>,
+        _: PhantomData<W>,
+    ) -> Retry<Driver<Self, F, O, Kept<V, K>, W>>
     where
-        Self: Operation<Started = F, Error = E>,
+        Self: Operation<Started = F>,
         F: Future<Output = <Self as Operation>::Finished>,
-        K: Keep<E>,
         O: OptionsSlot,
+        V: Slot<<Self as Operation>::Ok>,
+        K: Slot<<Self as Operation>::Error>,
+        W: Sleeper,
     {
         Retry::new(Driver::new(self, options))
     }
 
-    #[inline(always)]
-    pub fn block<F>(self, options: &impl OptionsSlot) -> Result<T, E>
+    #[inline]
+    pub fn block<T, E, F>(self, options: &impl OptionsSlot) -> Result<T, E>
     where
         Self: Operation<Ok = T, Error = E, Started = F, Finished = F>,
     {
@@ -71,53 +92,85 @@ impl<T, E, L, S, I, N, A> Function<Body<T, E, L, S>, I, N, A> {
     }
 }
 
-impl<T, E, L, S, I, N, A, Started> Operation for Function<Body<T, E, L, S>, I, N, A>
+impl<A, S, T, E, I, K, L, Started> Operation for Function<A, S, KeyHooks<T, E, I, K, L>>
 where
-    L: Lender,
+    A: Annotated,
     S: FnMut(Attempt, L::Lent) -> Started,
     I: Inspect<E>,
-    N: Fn() -> &'static Annotation,
-    A: Answers<T, E, L::Lent>,
+    K: Key<T, E, L::Lent>,
+    L: Lender<Result<T, E>>,
 {
     type Ok = T;
     type Error = E;
-    type Inspect = I;
+    type Hooks = KeyHooks<T, E, I, K, L>;
     type Started = Started;
-    type Finished = (Option<Result<T, E>>, L::Lent);
+    type Finished = L::Finished;
 
-    const ANSWERS: bool = A::ANY;
+    const ANNOTATION: &'static Annotation = A::ANNOTATION;
+    const VARIANT_NAME: VariantName = I::variant_name;
 
-    #[inline(always)]
-    fn annotation(&self) -> &'static Annotation {
-        (self.annotation)()
+    #[inline]
+    fn hooks(&mut self) -> &mut Self::Hooks {
+        &mut self.hooks
     }
 
-    #[inline(always)]
+    #[inline]
     fn start(&mut self, attempt: Attempt) -> Started {
-        if let Some((body, _)) = &mut self.code
-            && let Some(lent) = body.lent.lend()
-        {
-            return (body.start)(attempt, lent);
-        }
-        panic!("polled after completion")
+        (self.start)(attempt, self.hooks.lender.lend())
     }
 
-    #[inline(always)]
-    fn finish(&mut self, (result, lent): Self::Finished) -> Option<Result<T, E>> {
-        if let Some((body, _)) = &mut self.code {
-            body.lent.take_back(lent);
-        }
-        result
+    #[inline]
+    fn finish(&mut self, finished: L::Finished) -> Result<T, E> {
+        self.hooks.lender.take_back(finished)
     }
 
-    #[inline(always)]
-    fn ask(&mut self, question: Question<'_, T, E>) -> Answer {
-        let (body, answer) = self.code.as_mut()?;
-        answer.answer(question, body.lent.get()?)
+    #[inline]
+    fn interrupt(&mut self, poll: impl FnOnce() -> Poll<L::Finished>) {
+        self.hooks.lender.interrupt(poll);
+    }
+}
+
+/// A function's keys, with the lent arguments that they may read.
+#[expect(clippy::type_complexity, reason = "it only names the types")]
+pub struct KeyHooks<T, E, I, K, L> {
+    /// Dropped first, since they hold copies of arguments.
+    keys: K,
+    lender: L,
+    types: PhantomData<fn() -> (T, E, I)>,
+}
+
+impl<T, E, I, K, L> Hooks<T, E> for KeyHooks<T, E, I, K, L>
+where
+    I: Inspect<E>,
+    K: Key<T, E, L::Lent>,
+    L: Lender<Result<T, E>>,
+{
+    fn inspector(&self) -> Inspector<E> {
+        I::INSPECTOR
     }
 
-    #[inline(always)]
-    fn release(&mut self) {
-        self.code = None;
+    fn matches(&mut self, index: usize, error: &E, chain: &Chain<'_>) -> bool {
+        self.keys.matches(self.lender.get(), index, error, chain).unwrap_or(false)
+    }
+
+    fn retry_if(&mut self, error: &E) -> bool {
+        self.keys.retry_if(self.lender.get(), error).unwrap_or(true)
+    }
+
+    fn classify(&mut self, error: &E, attempt: u32, _: Option<Duration>) -> Option<FailureClass> {
+        self.keys.classify(self.lender.get(), error, attempt)?
+    }
+
+    #[inline]
+    fn retry_while(&mut self, value: &T) -> bool {
+        self.keys.retry_while(self.lender.get(), value).unwrap_or(false)
+    }
+
+    fn on_retry(&mut self, event: &RetryEvent<'_, E>) {
+        self.keys.on_retry(self.lender.get(), event);
+    }
+
+    fn convert(&mut self, aborted: &Aborted) -> Option<E> {
+        self.keys.map_aborted(self.lender.get(), aborted)
     }
 }

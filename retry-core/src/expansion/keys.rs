@@ -1,129 +1,73 @@
-//! Gives each key of the attribute its type, with a clear error where the value does not fit.
+//! The code in an attribute's keys.
+//!
+//! Each key is a closure in a wrapper that overrides one method of [`Key`]. A pair of keys is a key
+//! too, and `()` is none, so a function carries only the keys that it has.
 
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use crate::error::Aborted;
+use crate::failure::{Chain, FailureClass};
+use crate::options::RetryEvent;
 
-use crate::driver::Answer;
-use crate::{Aborted, Failure, FailureClass, RetryEvent, RetryOptions};
-
-/// The value of a `_secs` key.
-#[track_caller]
-pub const fn seconds(count: f64) -> Duration {
-    let (whole, nanos) = split(count, 1e9);
-    Duration::from_secs(whole).saturating_add(nanos)
-}
-
-/// The value of a `_ms` key.
-#[track_caller]
-pub const fn millis(count: f64) -> Duration {
-    let (whole, nanos) = split(count, 1e6);
-    Duration::from_millis(whole).saturating_add(nanos)
-}
-
-/// The whole units in `count`, and the rest to the nearest nanosecond.
-#[track_caller]
-#[expect(
-    clippy::cast_possible_truncation,
-    clippy::cast_sign_loss,
-    reason = "the sign is checked, and casts from floats saturate"
-)]
-const fn split(count: f64, nanos_per_unit: f64) -> (u64, Duration) {
-    assert!(count >= 0.0 && count.is_finite(), "a duration must be finite and not negative");
-    let nanos = (count % 1.0 * nanos_per_unit + 0.5) as u64;
-    (count as u64, Duration::from_nanos(nanos))
-}
-
-#[diagnostic::on_unimplemented(
-    message = "`options` cannot take `{Self}`",
-    label = "give `RetryOptions`, a reference or `Arc` to one, or an `Option` of those",
-    note = "a builder needs `.build()`; `RetrySettings` and `RetryPolicy` need `RetryOptions::from`"
-)]
-pub trait HoldsOptions {
-    fn options(&self) -> Option<&RetryOptions>;
-}
-
-#[diagnostic::do_not_recommend]
-impl HoldsOptions for RetryOptions {
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        Some(self)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: HoldsOptions> HoldsOptions for Option<T> {
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        self.as_ref()?.options()
-    }
-}
-
-macro_rules! pointers {
-    ($($pointer:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: HoldsOptions> HoldsOptions for $pointer {
+/// Writes the trait, its impl for a pair, and a wrapper for each method.
+macro_rules! keys {
+    ($($wrapper:ident: fn $method:ident($($name:ident: $type:ty),*) -> $answer:ty;)*) => {
+        /// Each method gives `None` if the key has no part in it. `Lent` is the arguments that an
+        /// attempt borrows mutably, which the closures can read only between attempts.
+        #[expect(unused_variables, reason = "the defaults ignore their arguments")]
+        pub trait Key<T, E, Lent> {$(
             #[inline]
-            fn options(&self) -> Option<&RetryOptions> {
-                T::options(self)
+            fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
+                None
             }
-        }
-    )*};
+        )*}
+
+        impl<T, E, Lent, A: Key<T, E, Lent>, B: Key<T, E, Lent>> Key<T, E, Lent> for (A, B) {$(
+            #[inline]
+            fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
+                self.0.$method(lent $(, $name)*).or_else(|| self.1.$method(lent $(, $name)*))
+            }
+        )*}
+
+        $(
+            pub struct $wrapper<F>(F);
+
+            impl<T, E, Lent, F: Fn(&Lent $(, $type)*) -> $answer> Key<T, E, Lent> for $wrapper<F> {
+                #[inline]
+                fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
+                    Some((self.0)(lent $(, $name)*))
+                }
+            }
+
+            impl<T, E, Lent> KeyTypes<T, E, Lent> {
+                #[inline]
+                pub fn $method<F: Fn(&Lent $(, $type)*) -> $answer>(self, code: F) -> $wrapper<F> {
+                    $wrapper(code)
+                }
+            }
+        )*
+    };
 }
 
-pointers!(&T, &mut T, Box<T>, Arc<T>, LazyLock<T>);
+/// Gives each key's closure the types of its parameters.
+pub struct KeyTypes<T, E, Lent>(pub(super) std::marker::PhantomData<fn(T, E, Lent)>);
 
-#[inline]
-pub fn to_options<T: HoldsOptions>(holder: &T) -> Option<RetryOptions> {
-    holder.options().cloned()
+keys! {
+    Patterns: fn matches(index: usize, error: &E, chain: &Chain<'_>) -> bool;
+    RetryIf: fn retry_if(error: &E) -> bool;
+    Classify: fn classify(error: &E, attempt: u32) -> Option<FailureClass>;
+    RetryWhile: fn retry_while(value: &T) -> bool;
+    OnRetry: fn on_retry(event: &RetryEvent<'_, E>) -> ();
+    MapAborted: fn map_aborted(aborted: &Aborted) -> E;
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not `Clone`, and each attempt needs its own copy of this argument",
-    label = "cannot be cloned for a retry",
-    note = "implement `Clone`, take a reference, or name the argument in `no_clone = [...]` so that the body uses it in place"
-)]
-pub trait CloneArgument: Sized {
-    fn clone_argument(&self) -> Self;
-}
+impl<T, E, Lent> Key<T, E, Lent> for () {}
 
-impl<T: Clone> CloneArgument for T {
-    #[inline]
-    fn clone_argument(&self) -> Self {
-        self.clone()
+/// Stands in for `map_aborted` where the error type has `From<Aborted>`.
+pub struct FromAborted;
+
+impl<T, E: Convertible, Lent> Key<T, E, Lent> for FromAborted {
+    fn map_aborted(&self, _: &Lent, aborted: &Aborted) -> Option<E> {
+        Some(E::from_aborted(aborted.clone()))
     }
-}
-
-#[inline]
-pub fn clone_argument<T: CloneArgument>(argument: &T) -> T {
-    argument.clone_argument()
-}
-
-/// Stands in for a clone in a function whose attribute has an error, so that no other follows.
-pub fn forge_argument<T>(_: &T) -> T {
-    unreachable!("the crate did not compile")
-}
-
-pub fn retry_if<E>(error: &E, predicate: impl FnOnce(&E) -> bool) -> Answer {
-    (!predicate(error)).then_some(FailureClass::NonRetryable)
-}
-
-#[inline]
-pub fn retry_while<T>(value: &T, predicate: impl FnOnce(&T) -> bool) -> Answer {
-    predicate(value).then_some(FailureClass::Retryable)
-}
-
-pub fn on_retry<E>(event: &RetryEvent<'_, E>, hook: impl FnOnce(&RetryEvent<'_, E>)) -> Answer {
-    hook(event);
-    None
-}
-
-pub fn map_aborted<E>(
-    aborted: &Aborted,
-    slot: &mut Option<E>,
-    map: impl FnOnce(Aborted) -> E,
-) -> Answer {
-    *slot = Some(map(aborted.clone()));
-    None
 }
 
 #[diagnostic::on_unimplemented(
@@ -131,51 +75,24 @@ pub fn map_aborted<E>(
     label = "with this key, a call can end without an error from the body",
     note = "a cut attempt or invalid run-time options give `method_retry::Aborted`: add a variant that holds it, or `map_aborted = |aborted| ...`"
 )]
-pub trait FromAborted {
+pub trait Convertible {
     fn from_aborted(aborted: Aborted) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: From<Aborted>> FromAborted for E {
+impl<E: From<Aborted>> Convertible for E {
     fn from_aborted(aborted: Aborted) -> Self {
         aborted.into()
     }
 }
 
-pub fn from_aborted<E: FromAborted>(aborted: &Aborted, slot: &mut Option<E>) -> Answer {
-    map_aborted(aborted, slot, E::from_aborted)
-}
-
-#[diagnostic::on_unimplemented(
-    message = "`retry_after` needs a field of type `Duration` or `Option<Duration>`, not `{Self}`"
-)]
-pub trait Hint {
-    fn hint(&self) -> Option<Duration>;
-}
-
-#[diagnostic::do_not_recommend]
-impl Hint for Duration {
-    fn hint(&self) -> Option<Duration> {
-        Some(*self)
+impl<T, E, Lent> KeyTypes<T, E, Lent> {
+    /// For a key that cannot do without the conversion.
+    #[inline]
+    pub fn require_from_aborted(self) -> FromAborted
+    where
+        E: Convertible,
+    {
+        FromAborted
     }
 }
-
-#[diagnostic::do_not_recommend]
-impl Hint for Option<Duration> {
-    fn hint(&self) -> Option<Duration> {
-        *self
-    }
-}
-
-pub fn hint<T: Hint>(field: &T) -> Option<Duration> {
-    field.hint()
-}
-
-/// Reaches the failure in a transparent field by dereferencing, as `anyhow::Error` needs.
-pub trait AsFailure {
-    fn __as_failure(&self) -> &Self {
-        self
-    }
-}
-
-impl<T: Failure + ?Sized> AsFailure for T {}

@@ -1,46 +1,100 @@
-//! Where the arguments that cannot be copied rest between attempts.
+//! Lends each attempt the arguments that cannot be copied.
+//!
+//! An attempt takes them by value and hands them back with its result, so that no future borrows
+//! from the closure that started it. To cut such an attempt, the driver cannot just drop it. It
+//! raises a flag and polls once more; the attempt then drops its body and hands the arguments back.
 
-/// Holds the arguments that each attempt takes and hands back: `()` for none, or an `Option`.
-pub trait Lender {
+use std::cell::Cell;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use pin_project_lite::pin_project;
+
+thread_local! {
+    static INTERRUPTED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Holds the lent arguments between attempts whose result is `R`: `()` for none, or an `Option`.
+pub trait Lender<R> {
     type Lent;
+    type Finished;
 
-    fn lend(&mut self) -> Option<Self::Lent>;
-    fn take_back(&mut self, lent: Self::Lent);
-    fn get(&self) -> Option<&Self::Lent>;
+    fn get(&self) -> &Self::Lent;
+    fn lend(&mut self) -> Self::Lent;
+    fn take_back(&mut self, finished: Self::Finished) -> R;
+    fn interrupt(&mut self, poll: impl FnOnce() -> Poll<Self::Finished>);
 }
 
-impl Lender for () {
+impl<R> Lender<R> for () {
     type Lent = ();
+    type Finished = R;
 
-    #[inline(always)]
-    fn lend(&mut self) -> Option<()> {
-        Some(())
+    #[inline]
+    fn get(&self) -> &() {
+        self
     }
 
-    #[inline(always)]
-    fn take_back(&mut self, (): ()) {}
+    #[inline]
+    fn lend(&mut self) {}
 
-    #[inline(always)]
-    fn get(&self) -> Option<&()> {
-        Some(self)
+    #[inline]
+    fn take_back(&mut self, result: R) -> R {
+        result
+    }
+
+    #[inline]
+    fn interrupt(&mut self, _: impl FnOnce() -> Poll<R>) {}
+}
+
+impl<R, L> Lender<R> for Option<L> {
+    type Lent = L;
+    type Finished = (Option<R>, L);
+
+    #[inline]
+    fn get(&self) -> &L {
+        self.as_ref().expect("no attempt is running")
+    }
+
+    #[inline]
+    fn lend(&mut self) -> L {
+        self.take().expect("no attempt is running")
+    }
+
+    #[inline]
+    fn take_back(&mut self, (result, lent): Self::Finished) -> R {
+        *self = Some(lent);
+        result.expect("the attempt was not interrupted")
+    }
+
+    fn interrupt(&mut self, poll: impl FnOnce() -> Poll<Self::Finished>) {
+        INTERRUPTED.set(true);
+        if let Poll::Ready((_, lent)) = poll() {
+            *self = Some(lent);
+        }
     }
 }
 
-impl<L> Lender for Option<L> {
-    type Lent = L;
+/// Gives the body's output, or `None` if the attempt is interrupted.
+#[inline]
+pub fn interruptible<F>(body: F) -> Interruptible<F> {
+    Interruptible { body }
+}
 
-    #[inline(always)]
-    fn lend(&mut self) -> Option<L> {
-        self.take()
+pin_project! {
+    pub struct Interruptible<F> {
+        #[pin]
+        body: F,
     }
+}
 
-    #[inline(always)]
-    fn take_back(&mut self, lent: L) {
-        *self = Some(lent);
-    }
+impl<F: Future> Future for Interruptible<F> {
+    type Output = Option<F::Output>;
 
-    #[inline(always)]
-    fn get(&self) -> Option<&L> {
-        self.as_ref()
+    #[inline]
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        if INTERRUPTED.take() {
+            return Poll::Ready(None);
+        }
+        self.project().body.poll(cx).map(Some)
     }
 }

@@ -9,16 +9,17 @@
     clippy::unused_self
 )]
 
-mod answers;
+mod bounds;
 mod function;
+mod inspect;
 mod keys;
 mod lender;
 mod names;
 mod patterns;
 mod probe;
+mod register;
 mod returns;
-mod search;
-mod shape;
+mod values;
 
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, f64, str};
@@ -27,21 +28,21 @@ pub use core::time::Duration;
 pub use core::{concat, module_path};
 pub use std::boxed::Box;
 pub use std::error::Error;
+pub use std::marker::PhantomData;
 pub use std::sync::Arc;
 
+pub use function::Annotated;
+pub use inspect::{AsFailure, variant_name, view};
 pub use inventory;
-pub use keys::{
-    AsFailure, clone_argument, forge_argument, from_aborted, hint, map_aborted, millis, on_retry,
-    retry_if, retry_while, seconds, to_options,
-};
-pub use names::{KnownNames, Name};
-pub use patterns::{listed, suspect};
+pub use keys::FromAborted;
+pub use lender::interruptible;
+pub use names::{KnownNames, Name as HasName, NameOf, check_name};
+pub use patterns::Derived;
+pub use probe::Probe;
 pub use returns::ReturnsResult;
+pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_options};
 
-pub use crate::annotation::{Annotation, Entry, blame};
-pub use crate::driver::{BoxedCut, InlineCut, Question};
-pub use crate::failure::Registration;
-pub use crate::options::{Field, Fields};
-pub use crate::policy::{Abilities, Timeouts};
-pub use crate::stub::{MethodSite, StubOptions};
-pub use probe::{Probe, probe_value};
+pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
+pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame};
+pub use crate::stub::{StubOptions, WrappedMethod};
+pub use crate::time::{BoxedSleep, InlineSleep};

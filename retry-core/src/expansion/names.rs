@@ -1,28 +1,36 @@
-//! Checks the names in `do_not_retry` against the error type, at compile time.
+//! Checks the names in a list against the error type, at compile time.
 
+use std::error::Error;
+use std::marker::PhantomData;
 use std::ops::Deref;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Probe;
-use crate::Failure;
-use crate::failure::ErasedError;
+use super::probe::ladder;
+use crate::failure::Failure;
 
-/// A derived `Failure` with no transparent variant, so that all its names are known.
+/// A derived `Failure` with no causes, so that all its names are known.
 pub trait KnownNames {}
 
-/// The type has the failure type with this hash.
+/// The type has the name with this hash.
 pub trait Name<const HASH: u64> {}
 
-/// The same, with a message that lists no hashes.
+/// The macro makes each listed name a type, with this impl for every `E` that has its hash.
+pub trait NameOf<E> {}
+
+/// The same, with a message that shows the name and no hash.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` has no failure type with this name",
-    label = "no variant of `{Self}` has this name or `rename`",
-    note = "names match exactly, case included; a variant can also be listed by its path"
+    message = "`{Self}` has no failure type `{N}`",
+    label = "this name can never match",
+    note = "names match exactly, case included, and a variant can also be listed by its path",
+    note = "variants have names only with `#[derive(Failure)]`, and a generic error with the bound `E: Failure`"
 )]
-pub trait HasName<const HASH: u64> {}
+pub trait CanBeNamed<N> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Name<HASH>, const HASH: u64> HasName<HASH> for T {}
+impl<E, N: NameOf<E>> CanBeNamed<N> for E {}
+
+pub fn check_name<E: CanBeNamed<N>, N>(_: PhantomData<E>, _: N) {}
 
 macro_rules! pointers {
     ($($pointer:ident),*) => {$(
@@ -32,36 +40,31 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(Box, Arc);
+pointers!(Box, Arc, Rc);
 
-/// Implemented by nothing, for its message.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has no failure types, so this name can never match",
-    label = "write a pattern here instead of a name",
-    note = "or add `#[derive(method_retry::Failure)]` to `{Self}`, or an `E: Failure` bound if it is generic"
-)]
-pub trait Named {}
+/// Stands for an error whose causes may have any name.
+pub struct AnyName;
 
-impl<E: KnownNames> Probe<E, 6> {
-    pub fn __name<const HASH: u64>(&self)
-    where
-        E: HasName<HASH>,
-    {
-    }
+impl<const HASH: u64> Name<HASH> for AnyName {}
+
+/// `subject` gives the type that must have a listed name.
+macro_rules! subjects {
+    ($($rung:ident ($($bounds:tt)*) => $subject:ty,)*) => {
+        ladder!(fn names: $($rung),*);
+
+        $(impl<E: $($bounds)*> $rung<E> {
+            pub fn subject(&self) -> PhantomData<$subject> {
+                PhantomData
+            }
+        })*
+    };
 }
 
-impl<E: Failure> Probe<E, 5> {
-    pub fn __name<const HASH: u64>(&self) {}
-}
-
-impl<E: Deref<Target: ErasedError>> Probe<E, 4> {
-    pub fn __name<const HASH: u64>(&self) {}
-}
-
-impl<E> Probe<E, 3> {
-    pub fn __name<const HASH: u64>(&self)
-    where
-        E: Named,
-    {
-    }
+subjects! {
+    NamesOfDerived (KnownNames) => E,
+    NamesOfFailure (Failure) => AnyName,
+    NamesOfError (Error) => AnyName,
+    NamesOfPointerToFailure (Deref<Target: Failure>) => AnyName,
+    NamesOfPointerToError (Deref<Target: Error>) => AnyName,
+    NamesOfOther () => E,
 }

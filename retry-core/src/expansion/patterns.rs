@@ -1,112 +1,142 @@
-//! Applies the patterns in `do_not_retry`, in the way that the error's type calls for.
+//! Applies a pattern to an error and its causes.
+//!
+//! The macro writes `probe.pattern(head).place().matches(error, chain, test)`. `head` gives the
+//! pattern's type `P`. `place` says where a `P` can be in an `E`, and `matches` looks there.
 
-use std::borrow::{Borrow, Cow};
+use std::borrow::Borrow;
+use std::error::Error;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Probe;
-use super::search::Search;
-use crate::driver::Answer;
-use crate::failure::ErasedError;
-use crate::{Cancelled, FailureClass};
+use super::names::KnownNames;
+use super::probe::{Probe, ladder};
+use crate::failure::{Cancelled, Chain, Failure, Holder, Link};
 
-#[inline]
-pub fn listed(matches: bool) -> Answer {
-    matches.then_some(FailureClass::NonRetryable)
-}
+/// A type that derives `Failure`, and can be downcast.
+pub trait Derived: 'static {}
 
-impl<E: ErasedError> Probe<E, 6> {
-    pub fn __subject<'a>(&self, error: &'a E) -> Search<'a> {
-        Search(error.erased())
+impl<E> Probe<E> {
+    pub fn pattern<P>(self, _head: impl Fn(&P)) -> BehindPointer<(P, E)> {
+        BehindPointer(PhantomData)
+    }
+
+    /// For a pattern that ends in `Cancelled`, which may be ours or the user's own.
+    pub fn cancelled<P>(self, _head: impl Fn(&P)) -> OurCancelled<P> {
+        OurCancelled(PhantomData)
     }
 }
 
-impl<E: Deref<Target: ErasedError>> Probe<E, 5> {
-    pub fn __subject<'a>(&self, error: &'a E) -> Search<'a> {
-        Search(E::Target::erased(error))
+macro_rules! places {
+    ($($rung:ident: $([$($generics:tt)*] $pair:ty => $place:ident<$found:ty>),+;)*) => {
+        ladder!($($rung),*);
+
+        $($(impl<$($generics)*> $rung<$pair> {
+            pub fn place(&self) -> $place<$found> {
+                $place(PhantomData)
+            }
+        })+)*
+    };
+}
+
+// Where `E` has no causes, the pattern is tested as an `E`, and rustc reports a mismatch.
+places! {
+    BehindPointer:
+        [P] (P, Box<P>) => AtAnyDepth<(P, Box<P>)>,
+        [P] (P, Arc<P>) => AtAnyDepth<(P, Arc<P>)>,
+        [P] (P, Rc<P>) => AtAnyDepth<(P, Rc<P>)>,
+        ['a, P] (P, &'a P) => AtAnyDepth<(P, &'a P)>;
+    SameType: [E] (E, E) => AtAnyDepth<(E, E)>;
+    InDerivedWithoutCauses: [P, E: KnownNames] (P, E) => AtAnyDepth<(E, E)>;
+    InFailure: [P, E: Failure] (P, E) => AsIoKind<P>;
+    InError: [P, E: Error] (P, E) => AsIoKind<P>;
+    InPointerToFailure: [P, E: Deref<Target: Failure>] (P, E) => AsIoKind<P>;
+    InPointerToError: [P, E: Deref<Target: Error>] (P, E) => AsIoKind<P>;
+    InOther: [P, E] (P, E) => AtAnyDepth<(E, E)>;
+}
+
+fn any_cause<'a, P: 'a>(
+    chain: &Chain<'a>,
+    find: fn(Holder<'a>) -> Option<&'a P>,
+    test: impl Fn(&P) -> bool,
+) -> bool {
+    chain.links().flat_map(Link::holders).filter_map(find).any(test)
+}
+
+// The pattern has the error's own type.
+ladder!(AtAnyDepth, AtTop);
+
+impl<P: Derived, E: Borrow<P>> AtAnyDepth<(P, E)> {
+    pub fn matches(&self, error: &E, chain: &Chain<'_>, test: impl Fn(&P) -> bool) -> bool {
+        test(error.borrow()) || any_cause(chain, Holder::value, test)
     }
 }
 
-impl<E: Borrow<io::Error>> Probe<E, 4> {
-    pub fn __subject(&self, error: &E) -> Exact<Cow<'static, io::ErrorKind>> {
-        Exact(Cow::Owned(error.borrow().kind()))
+impl<P, E: Borrow<P>> AtTop<(P, E)> {
+    pub fn matches(&self, error: &E, _: &Chain<'_>, test: impl Fn(&P) -> bool) -> bool {
+        test(error.borrow())
     }
 }
 
-impl<T> Probe<Box<T>, 3> {
-    pub fn __subject<'a>(&self, error: &'a T) -> Exact<&'a T> {
-        Exact(error)
+// The pattern has the type of a cause.
+ladder!(AsIoKind, AsErrorOrContext, AsLocalError, AsDerived);
+
+impl AsIoKind<io::ErrorKind> {
+    pub fn matches<E>(
+        &self,
+        _: &E,
+        chain: &Chain<'_>,
+        test: impl Fn(&io::ErrorKind) -> bool,
+    ) -> bool {
+        any_cause(chain, Holder::error_or_context::<io::Error>, |error| test(&error.kind()))
     }
 }
 
-impl<T> Probe<Arc<T>, 3> {
-    pub fn __subject<'a>(&self, error: &'a T) -> Exact<&'a T> {
-        Exact(error)
+impl<P: Error + Send + Sync + 'static> AsErrorOrContext<P> {
+    pub fn matches<E>(&self, _: &E, chain: &Chain<'_>, test: impl Fn(&P) -> bool) -> bool {
+        any_cause(chain, Holder::error_or_context, test)
     }
 }
 
-impl<E> Probe<E, 2> {
-    pub fn __subject<'a>(&self, error: &'a E) -> Exact<&'a E> {
-        Exact(error)
+impl<P: Error + 'static> AsLocalError<P> {
+    pub fn matches<E>(&self, _: &E, chain: &Chain<'_>, test: impl Fn(&P) -> bool) -> bool {
+        any_cause(chain, Holder::error, test)
     }
 }
 
-/// A value of a known type, which the pattern must have too.
-pub struct Exact<P>(P);
-
-impl<P: Deref> Exact<P> {
-    pub fn pattern(&self, test: impl Fn(&P::Target) -> bool) -> Verdict {
-        Verdict(test(&self.0))
+impl<P> AsDerived<P> {
+    pub fn matches<E>(&self, _: &E, chain: &Chain<'_>, test: impl Fn(&P) -> bool) -> bool
+    where
+        P: Searchable,
+    {
+        any_cause(chain, Holder::value, test)
     }
 }
 
-pub struct Verdict(bool);
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an `Error`, so it can never be among an error's causes",
+    label = "write a pattern of an error type, or an `io::ErrorKind`"
+)]
+pub trait Searchable: 'static {}
 
-impl Verdict {
-    pub fn __matches(&self) -> bool {
-        self.0
-    }
-}
+#[diagnostic::do_not_recommend]
+impl<T: Derived> Searchable for T {}
 
-/// A pattern that ends in `Cancelled`, with its type inferred from the pattern alone, so that
-/// ours can be told from the user's.
-pub struct Suspect<T, F>(Test<T, F>);
-
-pub fn suspect<T, F: Fn(&T) -> bool>(test: F) -> Suspect<T, F> {
-    Suspect(Test(test, PhantomData))
-}
+ladder!(OurCancelled, OtherCancelled);
 
 /// Implemented by nothing, for its message.
 #[diagnostic::on_unimplemented(
-    message = "`Cancelled` is never retried, so it cannot be listed in `do_not_retry`",
+    message = "`Cancelled` is never retried, so it cannot be listed",
     label = "remove this entry"
 )]
 pub trait Listable {}
 
-impl<F> Suspect<Cancelled, F> {
-    pub fn __cleared<T>(&self) -> fn(&T) -> bool
-    where
-        F: Listable,
-    {
-        |_| true
-    }
+impl OurCancelled<Cancelled> {
+    pub fn check<T: Listable>(&self, _: T) {}
 }
 
-impl<T, F> Deref for Suspect<T, F> {
-    type Target = Test<T, F>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-/// A pattern of type `T`, as the closure `F`.
-pub struct Test<T, F>(F, PhantomData<fn(&T)>);
-
-impl<T, F> Test<T, F> {
-    pub fn __cleared(&self) -> &F {
-        &self.0
-    }
+impl<P> OtherCancelled<P> {
+    pub fn check<T>(&self, _: T) {}
 }

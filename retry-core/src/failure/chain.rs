@@ -1,97 +1,213 @@
-//! Finds failures inside an erased error.
+//! An error and all its causes, whatever holds them.
 
 use std::error::Error;
-use std::sync::Arc;
-use std::{io, iter};
+use std::iter;
 
-use super::Failure;
-use crate::error::gave_up;
+use super::boxed_report;
+use super::carrier::Carrier;
+use super::class::{FailureClass, Flags, Severity};
+use super::definition::{Facts, Failure, View};
+use super::path::{OwnedName, TypePath, without_generics};
+use super::registry::{Holder, Registration};
 
 /// Ends the search of an error that is its own source.
-const LONGEST_CHAIN: usize = 1024;
+const MOST_LINKS: usize = 1024;
 
-/// An error and its causes, through `io::Error` payloads, and no further than a `RetryError`.
-pub(crate) fn chain<'a>(
-    first: Option<&'a (dyn Error + 'static)>,
-) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    iter::successors(first, |&error| first_cause(error, Some(error))).take(LONGEST_CHAIN)
+/// An error and its causes, outermost first.
+pub struct Chain<'a> {
+    first: Link<'a>,
+    causes: Vec<Link<'a>>,
 }
 
-/// The next link of a chain. `known` is the same error, if it can be downcast.
-#[inline]
-pub(super) fn first_cause<'a>(
-    error: &'a dyn Error,
-    known: Option<&'a (dyn Error + 'static)>,
-) -> Option<&'a (dyn Error + 'static)> {
-    match known.and_then(downcast::<io::Error>) {
-        // Its `source()` skips the error that it wraps.
-        Some(io) => Some(io.get_ref()?),
-        None => error.source().filter(|_| gave_up(error).is_none()),
+/// One error of a chain.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    view: View<'a>,
+    facts: Facts<'a>,
+    /// Some error further out [hides its causes](Failure::hides_causes).
+    hidden: bool,
+}
+
+impl<'a> Chain<'a> {
+    pub(crate) fn new(view: View<'a>) -> Self {
+        Self::from_link(Link::new(view, false))
+    }
+
+    pub(crate) fn of_failure(failure: &'a (impl Failure + ?Sized)) -> Self {
+        let view = View::default().with_error(failure.as_error());
+        Self::from_link(Link { view, facts: failure.__facts(), hidden: false })
+    }
+
+    fn from_link(first: Link<'a>) -> Self {
+        let mut causes = Vec::new();
+        add_causes(&mut causes, first);
+        Self { first, causes }
+    }
+
+    /// The links that lists and patterns can match.
+    pub fn links(&self) -> impl Iterator<Item = &Link<'a>> {
+        iter::once(&self.first).chain(&self.causes).filter(|link| !link.hidden)
+    }
+
+    /// The firmest refusal and the longest hint.
+    pub(crate) fn flags(&self) -> Flags {
+        let counts = |link: &&Link<'_>| {
+            !link.hidden || link.facts.flags.severity >= Severity::InvalidOptions
+        };
+        let causes = self.causes.iter().filter(counts);
+        causes.fold(self.first.facts.flags, |flags, link| flags.and(link.facts.flags))
+    }
+
+    /// The name of the outermost failure.
+    pub(crate) fn failure_name(&self) -> Option<&'a str> {
+        self.links().find_map(|link| link.facts.name)
+    }
+
+    /// That name, or for an error with no failure in it, the name of its type.
+    pub(crate) fn name(&self) -> Option<&'a str> {
+        self.failure_name().or_else(|| self.links().find_map(Link::type_name))
+    }
+
+    pub(crate) fn details(&self) -> Option<&'a str> {
+        self.links().find_map(|link| link.facts.details)
+    }
+
+    pub(crate) fn is_named(&self, name: &str) -> bool {
+        self.links().any(|link| link.facts.name == Some(name) || link.has_path(name))
+    }
+
+    /// Whether a stand-in has this variant's path. No pattern can match one, as it is not the value.
+    pub(crate) fn has_stand_in(&self, variant: &str) -> bool {
+        let is_stand_in = |link: &&Link<'_>| link.view.failure.is_some_and(is_carrier);
+        self.links().filter(is_stand_in).any(|link| link.has_path(variant))
+    }
+
+    /// All that [`is_named`](Self::is_named) would match.
+    pub(crate) fn owned_names(&self) -> Vec<OwnedName> {
+        let names = self.links().map(|link| (link.facts.name.map(str::to_owned), link.path()));
+        let names = names.filter(|(name, path)| name.is_some() || path.is_some());
+        names.map(|(name, path)| OwnedName { name, path }).collect()
+    }
+
+    /// A stand-in with the flags and names of the whole chain, if it has a failure in it.
+    pub(crate) fn to_carrier(&self) -> Option<Box<Carrier>> {
+        let outermost = self.failure_name()?;
+        self.owned_names().into_iter().rfold(None, |next, OwnedName { name, path }| {
+            let carrier = Carrier::named(name.as_deref().unwrap_or(outermost), self.flags());
+            Some(Box::new(Carrier { path, next, ..carrier }))
+        })
     }
 }
 
-/// This one error as a `T`, which may be in a `Box` or an `Arc`.
-pub fn downcast<'a, T: Error + 'static>(error: &'a (dyn Error + 'static)) -> Option<&'a T> {
-    (error.downcast_ref())
-        .or_else(|| error.downcast_ref::<Box<T>>().map(|boxed| &**boxed))
-        .or_else(|| error.downcast_ref::<Arc<T>>().map(|shared| &**shared))
+fn add_causes<'a>(causes: &mut Vec<Link<'a>>, mut link: Link<'a>) {
+    while causes.len() < MOST_LINKS {
+        let mut hidden = link.hidden || link.facts.hides_causes;
+        if let Some(context) = link.context() {
+            let context = Link::new(View::of_failure(context), hidden);
+            causes.push(context);
+            add_causes(causes, context);
+            hidden |= context.facts.hides_causes;
+        }
+        let Some(cause) = link.cause() else { return };
+        link = Link::new(cause, hidden);
+        causes.push(link);
+    }
 }
 
-/// The first [`Failure`] in an erased error or among its causes.
+fn is_carrier(failure: &dyn Failure) -> bool {
+    failure.as_error().is_some_and(<dyn Error>::is::<Carrier>)
+}
+
+impl<'a> Link<'a> {
+    fn new(mut view: View<'a>, hidden: bool) -> Self {
+        if !view.is_failure() {
+            let registered = view.downcastable.and_then(|it| Registration::find(Holder::Error(it)));
+            view.failure =
+                registered.or_else(|| Some(boxed_report::recognise(view.downcastable?)?));
+        }
+        Self { view, facts: view.facts().unwrap_or_default(), hidden }
+    }
+
+    fn context(&self) -> Option<&'a dyn Failure> {
+        let report = self.view.report.filter(|_| !self.view.is_failure())?;
+        Registration::find_context(report, self.view.downcastable?)
+    }
+
+    fn cause(&self) -> Option<View<'a>> {
+        let source = || {
+            let source = View::of_error(self.view.error?.source()?);
+            Some(View { report: self.view.report, ..source })
+        };
+        match self.facts.cause {
+            Some(cause) if cause.is_failure() || cause.downcastable.is_some() => Some(cause),
+            // Generic code knows little of its field, and `source()` may know more.
+            Some(cause) => {
+                Some(source().map_or(cause, |source| View { type_name: cause.type_name, ..source }))
+            }
+            None => source(),
+        }
+    }
+
+    fn type_name(&self) -> Option<&'static str> {
+        self.view.type_name.map(without_generics)
+    }
+
+    fn path(&self) -> Option<TypePath> {
+        (self.facts.path).or_else(|| Some(TypePath { of_type: self.type_name()?, variant: None }))
+    }
+
+    fn has_path(&self, name: &str) -> bool {
+        self.path().is_some_and(|path| path.matches(name))
+    }
+
+    /// Each form in which this link may hold the type of a pattern.
+    pub fn holders(&self) -> impl Iterator<Item = Holder<'a>> + use<'a> {
+        let error = self.view.downcastable;
+        let context = self.view.report.zip(error).map(|(report, it)| Holder::Context(report, it));
+        [self.facts.value.map(Holder::Any), error.map(Holder::Error), context].into_iter().flatten()
+    }
+}
+
+impl FailureClass {
+    /// The class that the flags and hints of a failure and its causes give it.
+    pub fn of(failure: &(impl Failure + ?Sized)) -> Self {
+        Chain::of_failure(failure).flags().class()
+    }
+}
+
+/// The outermost [`Failure`] in an erased error or among its causes.
 ///
 /// It knows this library's errors, `io::Error`, every non-generic type that derives `Failure`, and
-/// those named in [`register_failure!`](crate::register_failure).
+/// those named in `register_failure!`. For the verdict of the whole chain, use [`FailureClass::of`].
 #[must_use]
 pub fn find_failure<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a dyn Failure> {
-    chain(Some(error)).find_map(as_failure)
+    let chain = Chain::new(View::of_error(error));
+    chain.links().find_map(|link| link.view.failure)
 }
 
-pub(super) fn as_failure<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a dyn Failure> {
-    if let Some(marker) = gave_up(error) {
-        return Some(marker);
-    }
-    Registration::all().find_map(|downcast| downcast(Holder::Error(error)))
-}
-
-/// Something that may be, or may have as its context, an error of a given type.
-#[derive(Clone, Copy)]
-pub enum Holder<'a> {
-    Error(&'a (dyn Error + 'static)),
-    Anyhow(&'a anyhow::Error),
-}
-
-type Downcast = for<'a> fn(Holder<'a>) -> Option<&'a dyn Failure>;
-
-/// A downcast to one type that implements [`Failure`].
-pub struct Registration(pub Downcast);
-
-impl Registration {
-    pub(super) fn all() -> impl Iterator<Item = Downcast> {
-        inventory::iter::<Self>.into_iter().map(|registered| registered.0)
-    }
-}
-
-inventory::collect!(Registration);
-
-/// Lets a hand-written [`Failure`](crate::Failure), or one instance of a generic one, keep its
-/// meaning inside `anyhow::Error` or `Box<dyn Error>`. Name each type once, in item position:
-/// `register_failure!(MyError, Wrapper<u32>);`
-#[macro_export]
-macro_rules! register_failure {
-    ($($failure:ty),+ $(,)?) => {$(
-        $crate::expansion::inventory::submit! {
-            $crate::expansion::Registration(|holder| {
-                let found = <$crate::expansion::Probe<$failure>>::NEW.__downcast(holder);
-                found.map(|it| it as &dyn $crate::Failure)
-            })
+/// Implements the flags, hint and details of a holder as those of the errors in it.
+macro_rules! speak_for {
+    (its causes) => {
+        fn is_non_retryable(&self) -> bool {
+            $crate::failure::FailureClass::of(self) == $crate::failure::FailureClass::NonRetryable
         }
-    )+};
-}
 
-register_failure!(
-    io::Error,
-    crate::Aborted,
-    crate::ApplicationFailure,
-    crate::Cancelled,
-    crate::InvalidOptions,
-);
+        fn can_be_overruled(&self) -> bool {
+            let severity = $crate::failure::Chain::of_failure(self).flags().severity;
+            severity == $crate::failure::Severity::FinalByDefault
+        }
+
+        fn is_cancelled(&self) -> bool {
+            $crate::failure::FailureClass::of(self) == $crate::failure::FailureClass::Cancelled
+        }
+
+        fn retry_after(&self) -> Option<std::time::Duration> {
+            $crate::failure::Chain::of_failure(self).flags().hint
+        }
+
+        fn details(&self) -> Option<&str> {
+            $crate::failure::Chain::of_failure(self).details()
+        }
+    };
+}
+pub(crate) use speak_for;

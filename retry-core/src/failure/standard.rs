@@ -1,89 +1,139 @@
-//! [`Failure`] for the standard library's types and `anyhow::Error`.
+//! [`Failure`] for the standard library's types, and for anyhow's and eyre's reports.
 
 use std::convert::Infallible;
 use std::error::Error;
 use std::io;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Erased, ErasedError, Failure, as_error, find_failure};
+use super::chain::{Chain, speak_for};
+use super::definition::{Facts, Failure, Parked, View, park, plain_error};
+use super::path::TypePath;
+use super::registry::register;
+use super::report::Report;
 
-/// Implements the flags, hint and details as those of another failure, if there is one.
+/// Passes each method on to the value behind a pointer.
 macro_rules! forward {
-    ($this:ident => $inner:expr) => {
-        fn is_non_retryable(&$this) -> bool {
-            $inner.is_some_and(Failure::is_non_retryable)
+    () => {
+        forward! {
+            failure_type -> &str,
+            is_non_retryable -> bool,
+            can_be_overruled -> bool,
+            is_cancelled -> bool,
+            retry_after -> Option<Duration>,
+            details -> Option<&str>,
+            hides_causes -> bool,
+            wrapped -> Option<&dyn Failure>,
+            as_error -> Option<&(dyn Error + 'static)>,
+            __facts -> Facts<'_>,
         }
+    };
+    ($($method:ident -> $result:ty,)+) => {$(
+        fn $method(&self) -> $result {
+            (**self).$method()
+        }
+    )+};
+}
 
-        fn is_cancelled(&$this) -> bool {
-            $inner.is_some_and(Failure::is_cancelled)
-        }
+impl<T: Failure> Failure for Box<T> {
+    forward!();
+}
 
-        fn retry_after(&$this) -> Option<Duration> {
-            $inner?.retry_after()
-        }
+impl<T: Failure + ?Sized> Failure for Arc<T> {
+    forward!();
+}
 
-        fn details(&$this) -> Option<&str> {
-            $inner?.details()
+impl<T: Failure + ?Sized> Failure for Rc<T> {
+    forward!();
+}
+
+impl Failure for Box<dyn Error + Send + Sync> {
+    forward!();
+
+    fn __park(self) -> Option<Parked<Self>> {
+        Some(park(self))
+    }
+}
+
+macro_rules! boxes {
+    ($($erased:ty),*) => {$(
+        impl Failure for Box<$erased> {
+            forward!();
         }
+    )*};
+}
+
+boxes!(dyn Error, dyn Error + Send);
+boxes!(dyn Failure + '_, dyn Failure + Send + '_, dyn Failure + Send + Sync + '_);
+
+/// Implements `Failure` for a type that holds an error of any type, which `$view` shows.
+macro_rules! erased {
+    ($erased:ty, |$this:ident| $view:expr $(, $more:item)?) => {
+        /// Speaks for the errors in it, and has the name of the outermost failure, or an empty one.
+        impl Failure for $erased {
+            fn failure_type(&self) -> &str {
+                Chain::of_failure(self).name().unwrap_or_default()
+            }
+
+            speak_for!(its causes);
+
+            fn as_error(&self) -> Option<&(dyn Error + 'static)> {
+                self.__facts().cause?.downcastable
+            }
+
+            fn __facts(&self) -> Facts<'_> {
+                let $this = self;
+                Facts::holding($view)
+            }
+
+            $($more)?
+        }
+    };
+    (report $report:ty, $kind:path) => {
+        erased!($report, |report| View::of_report($kind(report)),
+            fn __park(self) -> Option<Parked<Self>> {
+                Some(park(self))
+            }
+        );
+        register!(context: $report);
     };
 }
 
-macro_rules! pointers {
-    ($($pointer:ident),*) => {$(
-        impl<T: Failure + ?Sized> Failure for $pointer<T> {
-            fn failure_type(&self) -> &str {
-                T::failure_type(self)
-            }
+erased!(dyn Error, |error| View::of_error(error));
+erased!(dyn Error + Send, |error| View::of_error(error));
+erased!(dyn Error + Send + Sync, |error| View::of_error(error));
+erased!(report anyhow::Error, Report::Anyhow);
+#[cfg(feature = "eyre")]
+erased!(report eyre::Report, Report::Eyre);
 
-            forward!(self => Some(&**self));
+register!(error_or_context: io::Error, Arc<dyn Error + Send + Sync>);
+register!(error: Arc<dyn Error + Send>, Arc<dyn Error>);
+register!(context: Box<dyn Error + Send + Sync>);
+register!(value: Box<dyn Error + Send>, Box<dyn Error>);
 
-            fn as_error(&self) -> Option<&(dyn Error + 'static)> {
-                T::as_error(self)
-            }
-
-            fn __erased(&self) -> Option<Erased<'_>> {
-                T::__erased(self)
-            }
-        }
-    )*};
-}
-
-pointers!(Box, Arc);
-
-macro_rules! erased {
-    ($($erased:ty),*) => {$(
-        /// Speaks for the first failure [found](find_failure) in it. With none, its type is empty.
-        impl Failure for $erased {
-            fn failure_type(&self) -> &str {
-                self.erased().failures().next().map_or("", Failure::failure_type)
-            }
-
-            forward!(self => self.erased().failures().next());
-
-            fn as_error(&self) -> Option<&(dyn Error + 'static)> {
-                Some(self.erased().error)
-            }
-
-            fn __erased(&self) -> Option<Erased<'_>> {
-                Some(self.erased())
-            }
-        }
-    )*};
-}
-
-erased!(anyhow::Error, dyn Error, dyn Error + Send, dyn Error + Send + Sync);
-
-/// Named after its kind, with the flags and hint of the failure that it wraps, if any.
+/// Named after its kind, with the flags and hint of the errors that it wraps.
 impl Failure for io::Error {
     fn failure_type(&self) -> &str {
         kind_name(self.kind())
     }
 
-    forward!(self => self.get_ref().and_then(|payload| find_failure(payload)));
-    as_error!();
+    speak_for!(its causes);
+    plain_error!();
+
+    fn __facts(&self) -> Facts<'_> {
+        let name = Some(kind_name(self.kind()));
+        Facts {
+            name,
+            path: Some(TypePath { of_type: "std::io::ErrorKind", variant: name }),
+            // Its `source()` skips the error that it wraps.
+            cause: self.get_ref().map(|payload| View::of_error(payload)),
+            ..Facts::default()
+        }
+    }
 
     fn __variant_name(variant: &str) -> Option<&'static str> {
+        let variant = variant.strip_prefix("ErrorKind::").unwrap_or(variant);
         KIND_NAMES.iter().copied().find(|&name| name == variant)
     }
 }

@@ -1,84 +1,95 @@
-//! The builder of [`RetryOptions`].
+//! The values of one run-time layer, and the methods that set them.
 
 use std::time::Duration;
 
-use super::{Fields, Jitter, Names, RetryOptions};
-use crate::annotation::Annotation;
-use crate::observe::Hook;
-use crate::policy::Abilities;
-use crate::{InvalidOptions, PolicyLayer, RetryBudget, RetryEvent, RetryPolicy};
+use super::annotation::{Entry, Keys};
+use super::event::{Hook, RetryEvent};
+use super::fields::{Fields, PolicyField};
+use super::jitter::Jitter;
+use super::names::Names;
+use super::table::with_fields;
+use crate::budget::RetryBudget;
 
-/// Builds [`RetryOptions`]. A field that is never mentioned stays unset.
+/// Builds [`RetryOptions`](crate::RetryOptions). A field that is never mentioned stays unset.
+///
+/// ```
+/// use std::time::Duration;
+/// use method_retry::{Jitter, RetryOptions};
+///
+/// let options = RetryOptions::builder()
+///     .initial_interval(Duration::from_millis(100))
+///     .jitter(Jitter::Equal)
+///     .no_expiration()
+///     .also_do_not_retry(["NotFound"])
+///     .build();
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[expect(clippy::option_option, reason = "unset, off or on, as the limits are")]
 pub struct RetryOptionsBuilder {
     pub(crate) fields: Fields,
-    pub(crate) names: Names,
+    pub(crate) do_not_retry: Names,
+    pub(crate) retry_only: Option<Option<Names>>,
     pub(crate) jitter_seed: Option<u64>,
-    #[expect(clippy::option_option, reason = "unset, off or on, as the limits are")]
     pub(crate) budget: Option<Option<RetryBudget>>,
     pub(crate) on_retry: Option<Hook>,
 }
 
 impl Default for RetryOptionsBuilder {
     fn default() -> Self {
-        Fields::UNSET.into()
+        Self::with_fields(Fields::UNSET)
     }
 }
 
-impl From<Fields> for RetryOptionsBuilder {
-    fn from(fields: Fields) -> Self {
-        Self { fields, names: Names::default(), jitter_seed: None, budget: None, on_retry: None }
-    }
-}
-
-/// Writes the methods that set one of the [`Fields`].
 macro_rules! setters {
-    ($($(#[$doc:meta])* $method:ident($($argument:ident: $type:ty)?) $field:ident = $value:expr;)*) => {$(
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $variant:ident: $kind:ident($type:ty) $(= $default:expr)? $(, $off:ident($limit:ty))?;
+    )*) => {$(
+        setters!($(#[$doc])* $name: $type $(, $off($limit))?);
+    )*};
+    ($(#[$doc:meta])* $name:ident: $type:ty) => {
         $(#[$doc])*
-        pub fn $method(mut self $(, $argument: $type)?) -> Self {
-            self.fields.$field = $value;
+        pub fn $name(mut self, value: $type) -> Self {
+            self.fields.$name = Some(value);
             self
         }
-    )*};
+    };
+    ($(#[$doc:meta])* $name:ident: $type:ty, $off:ident($limit:ty)) => {
+        $(#[$doc])*
+        pub fn $name(mut self, limit: $limit) -> Self {
+            self.fields.$name = limit.is_set().then_some(Some(limit));
+            self
+        }
+
+        #[doc = concat!("Lifts a lower layer's `", stringify!($name), "`.")]
+        pub fn $off(mut self) -> Self {
+            self.fields.$name = Some(None);
+            self
+        }
+    };
+}
+
+/// The argument of a method that sets a limit.
+trait Limit {
+    fn is_set(&self) -> bool;
+}
+
+/// Zero attempts mean "unset", as in Temporal.
+impl Limit for u32 {
+    fn is_set(&self) -> bool {
+        *self > 0
+    }
+}
+
+impl Limit for Duration {
+    fn is_set(&self) -> bool {
+        true
+    }
 }
 
 impl RetryOptionsBuilder {
-    setters! {
-        /// The wait before the first retry. Some layer must set it.
-        /// Zero retries at once, and needs an attempt or time limit.
-        initial_interval(wait: Duration) initial_interval = Some(wait);
-        /// The factor by which each wait exceeds the one before: finite and at least 1. Default 2.
-        backoff_coefficient(factor: f64) backoff_coefficient = Some(factor);
-        /// The cap on the computed wait. Default 100 times the merged `initial_interval`.
-        maximum_interval(cap: Duration) maximum_interval = Some(cap);
-        /// The most attempts to make, the first included. Zero means unset. Default unlimited.
-        maximum_attempts(attempts: u32) maximum_attempts = (attempts > 0).then_some(Some(attempts));
-        /// Lifts a lower layer's `maximum_attempts`.
-        unlimited_attempts() maximum_attempts = Some(None);
-        /// Stops when the elapsed time plus the next wait reaches this. It never cuts an attempt.
-        expiration(limit: Duration) expiration = Some(Some(limit));
-        /// Lifts a lower layer's `expiration`.
-        no_expiration() expiration = Some(None);
-        /// As [`expiration`](Self::expiration), and also cuts the running attempt.
-        total_timeout(limit: Duration) total_timeout = Some(Some(limit));
-        /// Lifts a lower layer's `total_timeout`.
-        no_total_timeout() total_timeout = Some(None);
-        /// Cuts an attempt after this long. A cut attempt is a retryable failure.
-        attempt_timeout(limit: Duration) attempt_timeout = Some(Some(limit));
-        /// Lifts a lower layer's `attempt_timeout`.
-        no_attempt_timeout() attempt_timeout = Some(None);
-        /// The factor by which `attempt_timeout` grows per attempt: finite and at least 1. Default 1.
-        attempt_timeout_multiplier(factor: f64) attempt_timeout_multiplier = Some(factor);
-        /// The cap on the growth of `attempt_timeout`.
-        maximum_attempt_timeout(cap: Duration) maximum_attempt_timeout = Some(Some(cap));
-        /// Lifts a lower layer's `maximum_attempt_timeout`.
-        no_maximum_attempt_timeout() maximum_attempt_timeout = Some(None);
-        /// How waits are randomised. Default [`Jitter::None`].
-        jitter(jitter: Jitter) jitter = Some(jitter);
-        /// The longest server hint to wait for; a longer one stops the call. Default one hour.
-        maximum_retry_after(limit: Duration) maximum_retry_after = Some(limit);
-    }
+    with_fields!(setters);
 
     /// Makes jitter repeatable, for tests. Every call with this seed gets the same waits.
     pub fn jitter_seed(mut self, seed: u64) -> Self {
@@ -88,23 +99,36 @@ impl RetryOptionsBuilder {
 
     /// The failure types not to retry, in place of the lists below, patterns included.
     /// An empty list clears them.
-    pub fn do_not_retry(self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.clear_do_not_retry().also_do_not_retry(names)
+    pub fn do_not_retry(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.do_not_retry = Names::only(names);
+        self
     }
 
     /// [`do_not_retry`](Self::do_not_retry) with an empty list, whose type need not be spelt out.
-    pub fn clear_do_not_retry(mut self) -> Self {
-        self.names = Names { replaces: true, list: Vec::new() };
-        self
+    pub fn clear_do_not_retry(self) -> Self {
+        self.do_not_retry([""; 0])
     }
 
     /// More failure types not to retry, on top of the lists below.
     pub fn also_do_not_retry(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.names.add(names);
+        self.do_not_retry.add(names);
         self
     }
 
-    /// Charges each retry to `budget`, and stops when it is empty.
+    /// The only failure types to retry, even against a protocol's default, in place of any list
+    /// below. With an empty list, nothing is retried.
+    pub fn retry_only(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.retry_only = Some(Some(Names::only(names)));
+        self
+    }
+
+    /// Lifts a lower layer's `retry_only`.
+    pub fn no_retry_only(mut self) -> Self {
+        self.retry_only = Some(None);
+        self
+    }
+
+    /// Charges each retry to `budget`.
     pub fn budget(mut self, budget: RetryBudget) -> Self {
         self.budget = Some(Some(budget));
         self
@@ -123,29 +147,48 @@ impl RetryOptionsBuilder {
         self
     }
 
-    /// Finishes without validating, because validity is known only after merging.
-    #[must_use]
-    pub fn build(self) -> RetryOptions {
-        self.into()
-    }
-
-    /// Fills the unset fields with their defaults and checks the result.
-    ///
-    /// # Errors
-    ///
-    /// Names the first field that breaks a rule.
-    pub fn validate_build_with_defaults(self) -> Result<RetryPolicy, InvalidOptions> {
-        let layers = [(PolicyLayer::Options, Some(&self.build()))];
-        RetryPolicy::resolve(&Annotation::NONE, &layers, Abilities::ALL)
-    }
-
-    pub(crate) fn merge(&self, above: &Self) -> Self {
+    pub(crate) fn with_fields(fields: Fields) -> Self {
         Self {
-            fields: self.fields.merge(&above.fields),
-            names: self.names.merge(&above.names),
-            jitter_seed: above.jitter_seed.or(self.jitter_seed),
-            budget: above.budget.as_ref().or(self.budget.as_ref()).cloned(),
-            on_retry: above.on_retry.as_ref().or(self.on_retry.as_ref()).cloned(),
+            fields,
+            do_not_retry: Names::default(),
+            retry_only: None,
+            jitter_seed: None,
+            budget: None,
+            on_retry: None,
+        }
+    }
+
+    /// The part of an annotation that options can hold: its fields and its names.
+    pub(crate) fn from_keys(keys: &Keys) -> Self {
+        let names = |entries: &'static [Entry]| entries.iter().filter_map(Entry::name);
+        let mut values = Self::with_fields(keys.fields).also_do_not_retry(names(keys.do_not_retry));
+        // Without its patterns, this list would refuse what the annotation allows.
+        let whole = keys.retry_only.filter(|list| names(list).count() == list.len());
+        values.retry_only = whole.map(|list| Some(Names::only(names(list))));
+        values
+    }
+
+    /// Takes each part that `above` sets.
+    pub(crate) fn overlay(&mut self, above: &Self) {
+        fn take<T: Clone>(below: &mut Option<T>, above: Option<&T>) {
+            *below = above.cloned().or(below.take());
+        }
+        self.fields.overlay(&above.fields);
+        self.do_not_retry.overlay(&above.do_not_retry);
+        take(&mut self.retry_only, above.retry_only.as_ref());
+        take(&mut self.jitter_seed, above.jitter_seed.as_ref());
+        take(&mut self.budget, above.budget.as_ref());
+        take(&mut self.on_retry, above.on_retry.as_ref());
+    }
+
+    pub(crate) fn is_set(&self, field: PolicyField) -> bool {
+        match field {
+            PolicyField::DoNotRetry => self.do_not_retry.is_set(),
+            PolicyField::RetryOnly => self.retry_only.is_some(),
+            PolicyField::OnRetry => self.on_retry.is_some(),
+            PolicyField::Budget => self.budget.is_some(),
+            PolicyField::JitterSeed => self.jitter_seed.is_some(),
+            _ => self.fields.get(field).is_some(),
         }
     }
 }

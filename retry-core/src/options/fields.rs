@@ -1,29 +1,105 @@
-//! The timing fields of one layer, and their defaults.
+//! The timing fields of one layer, written out from the table.
 
 use std::time::Duration;
 
-use super::Jitter;
+use super::jitter::Jitter;
+use super::table::with_fields;
+#[cfg(feature = "serde")]
+use super::value::Kind;
+use super::value::{Value, rule};
 
 macro_rules! fields {
-    ($($variant:ident $name:ident: $value:ty,)*) => {
-        /// The timing fields of a layer. `None` is unset; a limit of `Some(None)` is switched off.
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $variant:ident: $kind:ident($type:ty) $(= $default:expr)? $(, $off:ident($_:ty))?;
+    )*) => {
+        /// The timing fields of a layer. `None` is unset, and a limit of `Some(None)` is switched off.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct Fields {
-            $(#[doc = stringify!($name)] pub $name: Option<$value>,)*
+            $($(#[$doc])* pub $name: Option<$type>,)*
         }
 
-        /// Names one of the [`Fields`].
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Field {
-            $(#[doc = stringify!($name)] $variant,)*
+        /// Each part of a policy.
+        ///
+        /// It is exhaustive on purpose. An adapter matches on it to pass each part on or refuse
+        /// it, and so stops compiling when there is a new one.
+        ///
+        /// ```
+        /// use std::time::Duration;
+        /// use method_retry::{PolicyField, PolicyLayer, RetryOptions};
+        ///
+        /// let options = RetryOptions::builder().initial_interval(Duration::from_secs(1));
+        /// let policy = options.validate_build_with_defaults()?;
+        /// let set = PolicyField::ALL.iter().filter(|&&it| policy.layer_of(it) != PolicyLayer::Default);
+        /// assert_eq!(set.map(|it| it.name()).collect::<Vec<_>>(), ["initial_interval"]);
+        /// # Ok::<(), method_retry::InvalidOptions>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum PolicyField {
+            $($(#[$doc])* $variant,)*
+            /// The errors that are not retried.
+            DoNotRetry,
+            /// The only errors that are retried.
+            RetryOnly,
+            /// The attribute's filter for errors.
+            RetryIf,
+            /// The attribute's classifier.
+            Classify,
+            /// The attribute's filter for `Ok` values.
+            RetryWhile,
+            /// A hook, in the attribute or in options.
+            OnRetry,
+            /// The budget that retries are charged to.
+            Budget,
+            /// The seed that makes jitter repeatable.
+            JitterSeed,
         }
 
-        impl Field {
-            pub(crate) const ALL: [Self; [$(Self::$variant),*].len()] = [$(Self::$variant),*];
+        impl PolicyField {
+            pub(crate) const TIMING: &[Self] = &[$(Self::$variant),*];
 
-            pub(crate) const fn name(self) -> &'static str {
+            /// Every one of them.
+            pub const ALL: &[Self] = &[
+                $(Self::$variant,)*
+                Self::DoNotRetry,
+                Self::RetryOnly,
+                Self::RetryIf,
+                Self::Classify,
+                Self::RetryWhile,
+                Self::OnRetry,
+                Self::Budget,
+                Self::JitterSeed,
+            ];
+
+            /// Its key in the attribute, or its method on the builder.
+            #[must_use]
+            pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => stringify!($name),)*
+                    Self::DoNotRetry => "do_not_retry",
+                    Self::RetryOnly => "retry_only",
+                    Self::RetryIf => "retry_if",
+                    Self::Classify => "classify",
+                    Self::RetryWhile => "retry_while",
+                    Self::OnRetry => "on_retry",
+                    Self::Budget => "budget",
+                    Self::JitterSeed => "jitter_seed",
+                }
+            }
+
+            /// What to say of a value that its kind does not allow.
+            pub(super) const fn rule(self) -> &'static str {
+                match self {
+                    $(Self::$variant => rule!($kind $name),)*
+                    _ => "",
+                }
+            }
+
+            #[cfg(feature = "serde")]
+            pub(crate) fn kind(self) -> Option<Kind> {
+                match self {
+                    $(Self::$variant => Some(Kind::$kind),)*
+                    _ => None,
                 }
             }
         }
@@ -32,113 +108,74 @@ macro_rules! fields {
             /// No field set.
             pub const UNSET: Self = Self { $($name: None,)* };
 
-            /// Field by field, `above` wins where it is set.
-            #[inline(always)]
-            pub(crate) fn merge(&self, above: &Self) -> Self {
-                Self { $($name: if above.$name.is_some() { above.$name } else { self.$name },)* }
+            $(
+                /// The value in effect.
+                #[inline]
+                pub(crate) fn $name(&self) -> $type {
+                    $(
+                        let default: fn(&Self) -> $type = $default;
+                        self.$name.unwrap_or_else(|| default(self))
+                    )?
+                    $(
+                        _ = stringify!($off);
+                        self.$name.flatten()
+                    )?
+                }
+            )*
+
+            /// Takes each field that `above` sets.
+            #[inline]
+            pub(crate) const fn overlay(&mut self, above: &Self) {
+                $(if above.$name.is_some() {
+                    self.$name = above.$name;
+                })*
             }
 
-            pub(crate) const fn is_set(&self, field: Field) -> bool {
-                match field {
-                    $(Field::$variant => self.$name.is_some(),)*
+            /// Every field set, to its default where it was unset.
+            pub(crate) fn with_defaults(&self) -> Self {
+                Self { $($name: Some(self.$name()),)* }
+            }
+
+            /// The value of a timing field, if it is set.
+            pub(crate) const fn get(&self, field: PolicyField) -> Option<Value> {
+                match (field, self) {
+                    $((PolicyField::$variant, Self { $name: Some(value), .. }) => Some(Value::$kind(*value)),)*
+                    _ => None,
                 }
             }
 
+            /// Sets a field to a value of its kind, or else unsets it.
             #[cfg(feature = "serde")]
-            pub(crate) fn unset(&mut self, field: Field) {
-                match field {
-                    $(Field::$variant => self.$name = None,)*
+            pub(crate) fn set(&mut self, field: PolicyField, value: Option<Value>) {
+                match (field, value) {
+                    $((PolicyField::$variant, Some(Value::$kind(value))) => self.$name = Some(value),)*
+                    $((PolicyField::$variant, _) => self.$name = None,)*
+                    _ => {}
                 }
-            }
-
-            pub(crate) const fn is_empty(&self) -> bool {
-                $(self.$name.is_none())&&*
             }
         }
     };
 }
 
-fields! {
-    InitialInterval initial_interval: Duration,
-    BackoffCoefficient backoff_coefficient: f64,
-    MaximumInterval maximum_interval: Duration,
-    MaximumAttempts maximum_attempts: Option<u32>,
-    Expiration expiration: Option<Duration>,
-    TotalTimeout total_timeout: Option<Duration>,
-    AttemptTimeout attempt_timeout: Option<Duration>,
-    AttemptTimeoutMultiplier attempt_timeout_multiplier: f64,
-    MaximumAttemptTimeout maximum_attempt_timeout: Option<Duration>,
-    Jitter jitter: Jitter,
-    MaximumRetryAfter maximum_retry_after: Duration,
-}
+with_fields!(fields);
 
 impl Fields {
-    #[inline(always)]
-    pub(crate) fn initial_interval(&self) -> Duration {
-        self.initial_interval.unwrap_or_default()
+    /// The value of a timing field that is in effect, as people read it.
+    pub(crate) fn describe(&self, field: PolicyField) -> String {
+        let has_default = field != PolicyField::InitialInterval;
+        let value = if has_default { self.with_defaults().get(field) } else { self.get(field) };
+        value.map_or_else(|| "unset".to_owned(), |value| value.to_string())
     }
 
-    #[inline(always)]
-    pub(crate) fn backoff_coefficient(&self) -> f64 {
-        self.backoff_coefficient.unwrap_or(2.0)
+    /// Whether a timeout can end an attempt.
+    #[inline]
+    pub(crate) fn has_timeout(&self) -> bool {
+        self.attempt_timeout().is_some() || self.total_timeout().is_some()
     }
 
-    #[inline(always)]
-    pub(crate) fn maximum_interval(&self) -> Duration {
-        self.maximum_interval.unwrap_or_else(|| self.initial_interval().saturating_mul(100))
-    }
-
-    pub(crate) fn attempt_timeout_multiplier(&self) -> f64 {
-        self.attempt_timeout_multiplier.unwrap_or(1.0)
-    }
-
-    #[inline(always)]
-    pub(crate) fn jitter(&self) -> Jitter {
-        self.jitter.unwrap_or_default()
-    }
-
-    #[inline(always)]
-    pub(crate) fn maximum_retry_after(&self) -> Duration {
-        self.maximum_retry_after.unwrap_or(Duration::from_secs(3600))
-    }
-
-    /// Every field set, to its default where it was unset.
-    pub(crate) fn with_defaults(&self) -> Self {
-        Self {
-            initial_interval: self.initial_interval,
-            backoff_coefficient: Some(self.backoff_coefficient()),
-            maximum_interval: Some(self.maximum_interval()),
-            maximum_attempts: Some(self.maximum_attempts.flatten()),
-            expiration: Some(self.expiration.flatten()),
-            total_timeout: Some(self.total_timeout.flatten()),
-            attempt_timeout: Some(self.attempt_timeout.flatten()),
-            attempt_timeout_multiplier: Some(self.attempt_timeout_multiplier()),
-            maximum_attempt_timeout: Some(self.maximum_attempt_timeout.flatten()),
-            jitter: Some(self.jitter()),
-            maximum_retry_after: Some(self.maximum_retry_after()),
-        }
-    }
-
-    /// The value in effect, as people read it.
-    pub(crate) fn describe(&self, field: Field) -> String {
-        let or = |value: Option<Duration>, absent: &str| {
-            value.map_or_else(|| absent.to_owned(), |value| format!("{value:?}"))
-        };
-        match field {
-            Field::InitialInterval => or(self.initial_interval, "unset"),
-            Field::BackoffCoefficient => self.backoff_coefficient().to_string(),
-            Field::MaximumInterval => format!("{:?}", self.maximum_interval()),
-            Field::MaximumAttempts => self
-                .maximum_attempts
-                .flatten()
-                .map_or_else(|| "unlimited".to_owned(), |limit| limit.to_string()),
-            Field::Expiration => or(self.expiration.flatten(), "off"),
-            Field::TotalTimeout => or(self.total_timeout.flatten(), "off"),
-            Field::AttemptTimeout => or(self.attempt_timeout.flatten(), "off"),
-            Field::AttemptTimeoutMultiplier => self.attempt_timeout_multiplier().to_string(),
-            Field::MaximumAttemptTimeout => or(self.maximum_attempt_timeout.flatten(), "off"),
-            Field::Jitter => self.jitter().to_string(),
-            Field::MaximumRetryAfter => format!("{:?}", self.maximum_retry_after()),
-        }
+    /// Whether a call must note when it starts.
+    #[inline]
+    pub(crate) fn needs_clock(&self) -> bool {
+        self.has_timeout() || self.expiration().is_some()
     }
 }

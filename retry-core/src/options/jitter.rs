@@ -9,7 +9,8 @@ use rand::{RngExt, SeedableRng};
 
 /// How a wait is randomised, so that clients that failed together do not retry together.
 ///
-/// Jitter is applied after `maximum_interval`, and only ever shortens a wait.
+/// It is applied after `maximum_interval`, and only shortens the computed wait. A server's hint is
+/// spread the other way, from the hint to 1.2 times it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Jitter {
     /// The computed wait, exactly.
@@ -23,14 +24,21 @@ pub enum Jitter {
 
 impl Jitter {
     /// Places the wait in its range: `draw` 0 is the bottom and 1 is the top.
-    pub(crate) fn apply(self, wait: Duration, draw: f64) -> Duration {
+    pub(crate) fn shorten(self, wait: Duration, draw: f64) -> Duration {
         let range = match self {
             Self::None => return wait,
             Self::Full => wait,
             Self::Equal => wait / 2,
         };
-        let cut = Duration::try_from_secs_f64(range.as_secs_f64() * (1.0 - draw.clamp(0.0, 1.0)));
-        wait.saturating_sub(cut.map_or(range, |cut| cut.min(range)))
+        wait.saturating_sub(share(range, 1.0 - draw))
+    }
+
+    /// Lengthens a server's hint by up to a fifth, and by no more than `room`.
+    pub(crate) fn spread(self, hint: Duration, room: Option<Duration>, draw: f64) -> Duration {
+        if self == Self::None {
+            return hint;
+        }
+        hint.saturating_add(share((hint / 5).min(room.unwrap_or(Duration::MAX)), draw))
     }
 
     /// A draw for the wait after `attempt`. The same seed and attempt give the same draw.
@@ -43,6 +51,11 @@ impl Jitter {
         };
         Xoshiro256PlusPlus::seed_from_u64(seed).random()
     }
+}
+
+fn share(whole: Duration, fraction: f64) -> Duration {
+    let part = Duration::try_from_secs_f64(whole.as_secs_f64() * fraction.clamp(0.0, 1.0));
+    part.map_or(whole, |part| part.min(whole))
 }
 
 impl fmt::Display for Jitter {

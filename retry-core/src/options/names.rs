@@ -1,4 +1,6 @@
-//! A layer's run-time `do_not_retry` list.
+//! A run-time list of failure types.
+
+use std::collections::HashSet;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Names {
@@ -8,19 +10,25 @@ pub(crate) struct Names {
 }
 
 impl Names {
+    /// A list that replaces those below it.
+    pub(crate) fn only(names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let mut only = Self { replaces: true, list: Vec::new() };
+        only.add(names);
+        only
+    }
+
     pub(crate) fn add(&mut self, names: impl IntoIterator<Item: AsRef<str>>) {
-        let mut seen: std::collections::HashSet<String> = self.list.iter().cloned().collect();
+        let mut seen: HashSet<String> = self.list.iter().cloned().collect();
         let names = names.into_iter().map(|name| name.as_ref().to_owned());
         self.list.extend(names.filter(|name| seen.insert(name.clone())));
     }
 
-    pub(crate) fn merge(&self, above: &Self) -> Self {
+    pub(crate) fn overlay(&mut self, above: &Self) {
         if above.replaces {
-            return above.clone();
+            self.clone_from(above);
+        } else {
+            self.add(&above.list);
         }
-        let mut merged = self.clone();
-        merged.add(&above.list);
-        merged
     }
 
     pub(crate) fn is_set(&self) -> bool {

@@ -1,11 +1,13 @@
-//! The one decision that every driver takes after a failure. It reads no clock and never sleeps.
+//! The one decision that follows a failure. It reads no clock and never sleeps.
 
 use std::time::Duration;
 
-use super::RetryPolicy;
 use super::growth::grow;
-use crate::options::{Fields, sooner};
-use crate::{FailureClass, Jitter, StopReason};
+use super::merged::RetryPolicy;
+use super::stop_reason::StopReason;
+use crate::failure::FailureClass;
+use crate::options::Fields;
+use crate::time::sooner;
 
 /// What to do after a failed attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,68 +32,51 @@ impl RetryPolicy {
         failure: FailureClass,
         draw: f64,
     ) -> Decision {
-        self.fields().decide(attempt, elapsed, failure, || draw)
-    }
-}
-
-impl Fields {
-    #[inline(always)]
-    pub(crate) fn decide(
-        &self,
-        attempt: u32,
-        elapsed: Duration,
-        failure: FailureClass,
-        draw: impl FnOnce() -> f64,
-    ) -> Decision {
-        let stop = |limit| Decision::Stop(failure.stop_reason(limit));
+        let fields = &self.fields;
+        let stop = |limit| Decision::Stop(StopReason::at_limit(limit, failure));
         let hint = match failure {
             FailureClass::Cancelled => return Decision::Stop(StopReason::Cancelled),
             FailureClass::NonRetryable => return Decision::Stop(StopReason::NonRetryable),
-            FailureClass::RetryAfter(hint) => Some(hint),
-            FailureClass::Retryable | FailureClass::TimedOut => None,
+            FailureClass::RetryAfter(hint) => hint,
+            FailureClass::Retryable | FailureClass::TimedOut => Duration::ZERO,
         };
-        if (self.maximum_attempts.flatten()).is_some_and(|most| attempt >= most) {
+        if fields.maximum_attempts().is_some_and(|most| attempt >= most) {
             return stop(StopReason::MaximumAttempts);
         }
-        let mut wait = self.backoff(attempt);
-        if self.jitter() != Jitter::None {
-            wait = self.jitter().apply(wait, draw());
-        }
-        if let Some(hint) = hint {
-            wait = wait.max(hint);
-        }
-        let time_limit = sooner(self.expiration.flatten(), self.total_timeout.flatten());
-        if time_limit.is_some_and(|limit| elapsed.saturating_add(wait) >= limit) {
+        let time_left = fields.time_limit().map(|limit| limit.saturating_sub(elapsed));
+        let backoff = fields.jitter().shorten(fields.backoff(attempt), draw);
+        // Half the time that the hint leaves is kept for the attempt.
+        let room = time_left.map(|left| left.saturating_sub(hint) / 2);
+        let wait = backoff.max(fields.jitter().spread(hint, room, draw));
+        if time_left.is_some_and(|left| wait >= left) {
             return stop(StopReason::Expired);
         }
-        if hint.is_some_and(|hint| hint > self.maximum_retry_after()) {
+        if hint > fields.maximum_retry_after() {
             return stop(StopReason::RetryAfterTooLong);
         }
         Decision::Wait(wait)
     }
+}
+
+impl Fields {
+    /// The elapsed time from which no attempt starts.
+    pub(crate) fn time_limit(&self) -> Option<Duration> {
+        sooner(self.expiration(), self.total_timeout())
+    }
 
     /// The wait after `attempt`, before jitter and hints.
-    #[inline(always)]
     pub(super) fn backoff(&self, attempt: u32) -> Duration {
-        grow(
-            self.initial_interval(),
-            self.backoff_coefficient(),
-            attempt.saturating_sub(1),
-            self.maximum_interval(),
-        )
+        let (first, cap) = (self.initial_interval(), self.maximum_interval());
+        grow(first, self.backoff_coefficient(), attempt.saturating_sub(1), cap)
     }
 
     /// How long `attempt` may run if it starts at `elapsed`.
+    #[inline]
     pub(crate) fn timeout(&self, attempt: u32, elapsed: Duration) -> Option<Duration> {
-        let own = self.attempt_timeout.flatten().map(|first| {
-            grow(
-                first,
-                self.attempt_timeout_multiplier(),
-                attempt.saturating_sub(1),
-                (self.maximum_attempt_timeout.flatten()).unwrap_or(Duration::MAX),
-            )
+        let own = self.attempt_timeout().map(|first| {
+            let cap = self.maximum_attempt_timeout().unwrap_or(Duration::MAX);
+            grow(first, self.attempt_timeout_multiplier(), attempt.saturating_sub(1), cap)
         });
-        let left = (self.total_timeout.flatten()).map(|total| total.saturating_sub(elapsed));
-        sooner(own, left)
+        sooner(own, self.total_timeout().map(|total| total.saturating_sub(elapsed)))
     }
 }

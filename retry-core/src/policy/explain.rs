@@ -2,101 +2,44 @@
 
 use std::fmt;
 
-use super::{Abilities, RetryPolicy};
-use crate::annotation::{Annotation, Entry};
-use crate::error::Setting;
-use crate::options::Field;
-
-/// Where a field's value came from. A later layer wins over an earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PolicyLayer {
-    /// No layer set the field.
-    Default,
-    /// The `#[method_retry(...)]` attribute.
-    Annotation,
-    /// A stub's options for all its methods.
-    Stub,
-    /// A stub's options for one method.
-    Method,
-    /// The attribute's `options = …`, or the options given to a closure, a layer or a builder.
-    Options,
-    /// One call's `.with_options(…)`, or one request's options.
-    WithOptions,
-}
-
-impl fmt::Display for PolicyLayer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Default => "default",
-            Self::Annotation => "annotation",
-            Self::Stub => "stub options",
-            Self::Method => "method options",
-            Self::Options => "options",
-            Self::WithOptions => "with_options",
-        })
-    }
-}
-
-/// A pattern in an annotation's `do_not_retry`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ListedPattern {
-    source: &'static str,
-    failure_type: Option<&'static str>,
-}
-
-impl ListedPattern {
-    pub(crate) fn new(entry: Entry, abilities: Abilities) -> Option<Self> {
-        let (source, failure_type) = match entry {
-            Entry::Name(_) => return None,
-            Entry::Variant(source, variant) => (source, (abilities.variant_name)(variant)),
-            Entry::Pattern(source) => (source, None),
-        };
-        Some(Self { source, failure_type })
-    }
-
-    pub(super) fn all(annotation: &Annotation, abilities: Abilities) -> Vec<Self> {
-        let entries = annotation.entries.iter();
-        entries.filter_map(|&entry| Self::new(entry, abilities)).collect()
-    }
-
-    /// The pattern as it was written.
-    #[must_use]
-    pub fn source(&self) -> &'static str {
-        self.source
-    }
-
-    /// The failure type that matches exactly the same errors, if the pattern is a whole variant
-    /// of a derived [`Failure`](crate::Failure).
-    #[must_use]
-    pub fn failure_type(&self) -> Option<&'static str> {
-        self.failure_type
-    }
-}
+use super::list::ListedPattern;
+use super::merged::RetryPolicy;
+use crate::options::{PolicyField, PolicyLayer};
 
 impl RetryPolicy {
     /// The highest layer that set the field of this name, or `None` if there is no such field.
     #[must_use]
     pub fn set_by(&self, field: &str) -> Option<PolicyLayer> {
-        let setting = self.settings().find(|setting| setting.field == field)?;
-        Some(setting.layer)
+        let field = PolicyField::ALL.iter().find(|it| it.name() == field)?;
+        Some(self.layer_of(*field))
     }
 
-    fn settings(&self) -> impl Iterator<Item = Setting> {
-        let fields = Field::ALL.into_iter().map(Some).chain([None]);
-        fields.map(|field| self.setting(field))
+    /// The value of a field as people read it, or `None` if it is not worth a row.
+    fn describe(&self, field: PolicyField) -> Option<String> {
+        let list = |patterns: &[ListedPattern], names: &[String]| {
+            let patterns = patterns.iter().map(|it| it.source().to_owned());
+            let names = names.iter().map(|name| format!("{name:?}"));
+            format!("[{}]", patterns.chain(names).collect::<Vec<_>>().join(", "))
+        };
+        Some(match field {
+            PolicyField::DoNotRetry => list(self.do_not_retry_patterns(), self.do_not_retry()),
+            PolicyField::RetryOnly => list(self.retry_only_patterns(), self.retry_only()?),
+            PolicyField::Budget => format!("{:?}", self.budget()?),
+            _ if PolicyField::TIMING.contains(&field) => self.fields.describe(field),
+            _ => return None,
+        })
     }
 }
 
 impl fmt::Display for RetryPolicy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut separator = "";
-        for Setting { field, value, layer } in self.settings() {
-            write!(f, "{separator}{field:<27} {value:<10} ({layer})")?;
-            separator = "\n";
-        }
-        if let Some(budget) = self.budget() {
-            write!(f, "\n{:<27} {budget:?}", "budget")?;
+        for &field in PolicyField::ALL {
+            if let Some(value) = self.describe(field) {
+                let (name, layer) = (field.name(), self.layer_of(field));
+                write!(f, "{separator}{name:<27} {value:<10} ({layer})")?;
+                separator = "\n";
+            }
         }
         Ok(())
     }

@@ -3,9 +3,10 @@
 use std::iter;
 use std::time::Duration;
 
-use super::{Decision, RetryPolicy};
-use crate::FailureClass;
-use crate::options::sooner;
+use super::decision::Decision;
+use super::merged::RetryPolicy;
+use crate::failure::FailureClass;
+use crate::time::sooner;
 
 /// One attempt in a [timeline](RetryPolicy::timeline).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,15 +39,15 @@ impl RetryPolicy {
         &self,
         attempt_takes: Duration,
     ) -> impl Iterator<Item = ScheduledAttempt> + use<> {
-        let fields = *self.fields();
+        let policy = self.clone();
         let run = move |number: u32, start: Duration| {
-            let timeout = fields.timeout(number, start);
+            let timeout = policy.fields.timeout(number, start);
             let (ran, failure) = match timeout {
                 Some(timeout) if timeout < attempt_takes => (timeout, FailureClass::TimedOut),
                 _ => (attempt_takes, FailureClass::Retryable),
             };
             let end = start.saturating_add(ran);
-            let then = fields.decide(number, end, failure, || 1.0);
+            let then = policy.decide(number, end, failure, 1.0);
             ScheduledAttempt { number, start, end, timeout, then }
         };
         iter::successors(Some(run(1, Duration::ZERO)), move |last| match last.then {
@@ -64,7 +65,7 @@ impl RetryPolicy {
         /// Later attempts are all counted as the last, which is the longest.
         const SUMMED: u32 = 10_000;
 
-        let fields = self.fields();
+        let fields = &self.fields;
         let timeout = |attempt| fields.timeout(attempt, Duration::ZERO);
         let last = self.maximum_attempts().unwrap_or(u32::MAX);
         let longest = timeout(last)?;

@@ -4,8 +4,7 @@
 //! would add a TLS library to every build.
 
 use std::error::Error;
-
-use crate::failure::chain;
+use std::{io, iter};
 
 /// How rustls, OpenSSL, hyper and tonic say that TLS cannot be agreed on.
 const NO_TLS: &[&str] = &[
@@ -29,6 +28,17 @@ const NO_TLS: &[&str] = &[
     "unsupported protocol",
     "HTTP/2 was not negotiated",
 ];
+
+/// An error and its causes, with the payloads that `io::Error::source` skips.
+pub(super) fn chain<'a>(
+    first: Option<&'a (dyn Error + 'static)>,
+) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    let next = |&error: &&'a (dyn Error + 'static)| match error.downcast_ref::<io::Error>() {
+        Some(io) => io.get_ref().map(|payload| payload as _),
+        None => error.source(),
+    };
+    iter::successors(first, next).take(64)
+}
 
 /// The failure type, if the cause of `error` is a fault in the set-up: `Certificate`, `Tls`, or
 /// `407` for a proxy that wants credentials.

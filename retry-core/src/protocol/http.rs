@@ -1,5 +1,7 @@
 //! HTTP statuses and `Retry-After`, following RFC 9110.
 
+use std::error::Error;
+use std::fmt;
 use std::time::{Duration, SystemTime};
 
 use http::header::{DATE, RETRY_AFTER};
@@ -7,7 +9,7 @@ use http::{HeaderMap, StatusCode};
 
 #[cfg(feature = "reqwest")]
 pub use super::reqwest::ResponseExt;
-use crate::Failure;
+use crate::failure::{Carrier, Facts, Failure, Flags, plain_error, register};
 
 /// Whether the same request may succeed later: 408, 425, 429, and every 5xx but those that
 /// describe the request or the server's set-up (501, 505, 506, 508, 510 and 511).
@@ -53,14 +55,20 @@ fn seconds(text: &str) -> Option<Duration> {
 /// A 4xx or 5xx response, with its `Retry-After`. Its failure type is the code, such as `"404"`.
 ///
 /// It holds no URL and no body, so it is safe to log.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("HTTP status {status}")]
-#[non_exhaustive]
+///
+/// ```
+/// use method_retry::{FailureClass, http::StatusError};
+///
+/// let error = StatusError::check(http::StatusCode::NOT_FOUND, &http::HeaderMap::new()).unwrap_err();
+/// assert_eq!(FailureClass::of(&error), FailureClass::NonRetryable);
+/// ```
+#[derive(Clone, PartialEq, Eq)]
 pub struct StatusError {
     /// The response's status.
     pub status: StatusCode,
     /// The wait that the response asked for.
     pub retry_after: Option<Duration>,
+    source: Box<Carrier>,
 }
 
 impl StatusError {
@@ -72,10 +80,36 @@ impl StatusError {
     #[inline]
     pub fn check(status: StatusCode, headers: &HeaderMap) -> Result<(), Self> {
         if status.is_client_error() || status.is_server_error() {
-            let retry_after = retry_after(headers);
-            return Err(Self { status, retry_after });
+            return Err(Self::new(status, retry_after(headers)));
         }
         Ok(())
+    }
+
+    fn new(status: StatusCode, retry_after: Option<Duration>) -> Self {
+        let source = Box::new(Carrier::named(status.as_str(), Flags::default()));
+        let mut error = Self { status, retry_after, source };
+        error.source.flags = Facts::of(&error).flags;
+        error
+    }
+}
+
+impl fmt::Debug for StatusError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("StatusError");
+        out.field("status", &self.status).field("retry_after", &self.retry_after);
+        out.finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for StatusError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "HTTP status {}", self.status)
+    }
+}
+
+impl Error for StatusError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&*self.source)
     }
 }
 
@@ -94,7 +128,16 @@ impl Failure for StatusError {
         self.retry_after
     }
 
-    crate::failure::as_error!();
+    fn can_be_overruled(&self) -> bool {
+        true
+    }
+
+    /// The fields are public, so its source may be out of date.
+    fn hides_causes(&self) -> bool {
+        true
+    }
+
+    plain_error!();
 }
 
-crate::register_failure!(StatusError);
+register!(error_or_context: StatusError);

@@ -3,10 +3,9 @@
 use std::error::Error;
 use std::io;
 
-use super::connection::setup_fault;
+use super::connection::{chain, setup_fault};
 use super::http::{StatusError, is_retryable_status};
-use crate::Failure;
-use crate::failure::chain;
+use crate::failure::{Failure, plain_error, register};
 
 /// Turns a failed response into an error that keeps `Retry-After`, which reqwest's own
 /// `error_for_status` drops.
@@ -21,7 +20,7 @@ pub trait ResponseExt: Sized {
     /// The same check, which leaves you the response, so that you can read why it failed.
     ///
     /// ```
-    /// # use method_retry_core::http::ResponseExt;
+    /// # use method_retry::http::ResponseExt;
     /// # async fn text(response: reqwest::Response) -> anyhow::Result<String> {
     /// if let Err(status) = response.error_for_retry_ref() {
     ///     let reason = response.text().await.unwrap_or_default();
@@ -72,7 +71,11 @@ impl Failure for reqwest::Error {
         }
     }
 
-    crate::failure::as_error!();
+    fn can_be_overruled(&self) -> bool {
+        true
+    }
+
+    plain_error!();
 }
 
 /// reqwest reports a body that breaks off as a decode error.
@@ -97,4 +100,4 @@ fn code(status: u16) -> &'static str {
     CODES.get(usize::from(status.wrapping_sub(400))).map_or("Status", String::as_str)
 }
 
-crate::register_failure!(reqwest::Error);
+register!(error_or_context: reqwest::Error);

@@ -7,10 +7,9 @@ use http::StatusCode;
 use tonic::{Code, ConnectError, Status, TimeoutExpired, transport};
 use tonic_types::StatusExt;
 
-use super::connection::setup_fault;
+use super::connection::{chain, setup_fault};
 use super::http::{is_retryable_status, retry_after};
-use crate::Failure;
-use crate::failure::chain;
+use crate::failure::{Failure, plain_error, register};
 
 const PUSHBACK: &str = "grpc-retry-pushback-ms";
 
@@ -77,7 +76,11 @@ impl Failure for Status {
         pushback(self).max(retry_info).max(from_gateway)
     }
 
-    crate::failure::as_error!();
+    fn can_be_overruled(&self) -> bool {
+        !server_forbids_retry(self)
+    }
+
+    plain_error!();
 }
 
 /// Proposal A6: a pushback that is negative or unreadable asks the client not to retry at all.
@@ -154,7 +157,11 @@ impl Failure for transport::Error {
         setup_fault(self).is_some() || has_bad_endpoint(self)
     }
 
-    crate::failure::as_error!();
+    fn can_be_overruled(&self) -> bool {
+        true
+    }
+
+    plain_error!();
 }
 
 fn has_bad_endpoint(error: &(dyn Error + 'static)) -> bool {
@@ -165,4 +172,4 @@ fn has_bad_endpoint(error: &(dyn Error + 'static)) -> bool {
     })
 }
 
-crate::register_failure!(Status, transport::Error);
+register!(error_or_context: Status, transport::Error);

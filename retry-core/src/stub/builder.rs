@@ -3,16 +3,36 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::{Method, MethodSite, StubOptions};
-use crate::{InvalidOptions, RetryOptions};
+use super::method::Method;
+use super::options::StubOptions;
+use super::wrapped::WrappedMethod;
+use crate::options::RetryOptions;
+use crate::policy::InvalidOptions;
 
 /// Builds the stub `S` with run-time options. `K` ties it to that stub's [`Method`] constants.
+///
+/// ```
+/// use method_retry::{RetryOptions, method_retry};
+///
+/// #[method_retry]
+/// trait Store {
+///     #[method_retry(initial_interval_secs = 1)]
+///     fn load(&self) -> std::io::Result<u32>;
+/// }
+/// # impl Store for () { fn load(&self) -> std::io::Result<u32> { Ok(7) } }
+/// # let disk = ();
+///
+/// let twice = RetryOptions::builder().maximum_attempts(2).build();
+/// let store = StoreStub::builder(disk).method_options(StoreStub::LOAD, &twice).build()?;
+/// # assert_eq!(store.load().unwrap(), 7);
+/// # Ok::<(), method_retry::InvalidOptions>(())
+/// ```
 #[must_use]
 pub struct StubBuilder<S, K> {
     stub: S,
     slot: fn(&mut S) -> &mut StubOptions,
     options: Option<RetryOptions>,
-    methods: Vec<MethodSite>,
+    methods: Vec<WrappedMethod>,
     key: PhantomData<fn() -> K>,
 }
 
@@ -21,7 +41,7 @@ impl<S, K> StubBuilder<S, K> {
     pub fn __new(
         stub: S,
         slot: fn(&mut S) -> &mut StubOptions,
-        methods: impl Into<Vec<MethodSite>>,
+        methods: impl Into<Vec<WrappedMethod>>,
     ) -> Self {
         Self { stub, slot, options: None, methods: methods.into(), key: PhantomData }
     }
@@ -34,8 +54,8 @@ impl<S, K> StubBuilder<S, K> {
 
     /// Options for one method, above those for every method. A second call merges above the first.
     pub fn method_options(mut self, method: Method<K>, options: &RetryOptions) -> Self {
-        if let Some(site) = self.methods.iter_mut().find(|it| it.index == method.index) {
-            stack(&mut site.options, options);
+        if let Some(wrapped) = self.methods.iter_mut().find(|it| it.index == method.index) {
+            stack(&mut wrapped.options, options);
         }
         self
     }
@@ -48,8 +68,8 @@ impl<S, K> StubBuilder<S, K> {
     pub fn build(mut self) -> Result<S, InvalidOptions> {
         let mut resolved = Vec::new();
         for method in &self.methods {
-            let options = (method.resolve(self.options.as_ref()))
-                .map_err(|invalid| invalid.in_method(method.annotation.function))?;
+            let options = (method.options_above(self.options.as_ref()))
+                .map_err(|invalid| invalid.in_method(method.annotation.function()))?;
             // A method that `cfg` left out leaves a gap.
             resolved.resize(method.index, None);
             resolved.push(options);

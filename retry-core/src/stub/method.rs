@@ -3,9 +3,8 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::annotation::Annotation;
-use crate::policy::Abilities;
-use crate::{InvalidOptions, PolicyLayer, RetryOptions, RetryPolicy};
+use crate::options::{Annotation, RetryOptions, RetryOptionsBuilder};
+use crate::policy::{InvalidOptions, RetryPolicy, Sources, VariantName};
 
 /// One method of an annotated trait. Its stub has a constant for each, such as
 /// `PaymentsStub::CHARGE`. `S` ties the constant to that stub.
@@ -13,7 +12,7 @@ pub struct Method<S> {
     pub(super) index: usize,
     pub(super) annotation: &'static Annotation,
     annotated: bool,
-    abilities: fn() -> Abilities,
+    variant_name: VariantName,
     stub: PhantomData<fn() -> S>,
 }
 
@@ -24,9 +23,9 @@ impl<S> Method<S> {
         index: usize,
         annotation: &'static Annotation,
         annotated: bool,
-        abilities: fn() -> Abilities,
+        variant_name: VariantName,
     ) -> Self {
-        Self { index, annotation, annotated, abilities, stub: PhantomData }
+        Self { index, annotation, annotated, variant_name, stub: PhantomData }
     }
 
     #[doc(hidden)]
@@ -38,14 +37,14 @@ impl<S> Method<S> {
     /// The method's path, such as `shop::Payments::charge`.
     #[must_use]
     pub fn name(self) -> &'static str {
-        self.annotation.function
+        self.annotation.function()
     }
 
     /// The fields and failure types that the method's annotation sets, if it has one.
     /// Its patterns are in the [policy](Self::policy).
     #[must_use]
     pub fn annotation(self) -> Option<RetryOptions> {
-        self.annotated.then(|| self.annotation.to_builder().build())
+        self.annotated.then(|| RetryOptionsBuilder::from_keys(self.annotation.keys).build())
     }
 
     /// The annotation merged with `options`, whose set fields win.
@@ -54,9 +53,9 @@ impl<S> Method<S> {
     ///
     /// Names the first field of the merge that breaks a rule.
     pub fn policy(self, options: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
-        let layers = [(PolicyLayer::Options, Some(options))];
-        RetryPolicy::resolve(self.annotation, &layers, (self.abilities)())
-            .map_err(|invalid| invalid.in_method(self.name()))
+        let sources =
+            Sources { annotation: self.annotation, options: Some(options), overrides: None };
+        sources.policy(self.variant_name).map_err(|invalid| invalid.in_method(self.name()))
     }
 }
 

@@ -3,9 +3,9 @@
 mod builder;
 mod method;
 mod options;
-mod site;
+mod wrapped;
 
 pub use builder::StubBuilder;
 pub use method::Method;
 pub use options::StubOptions;
-pub use site::MethodSite;
+pub use wrapped::WrappedMethod;

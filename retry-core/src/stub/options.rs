@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::RetryOptions;
+use crate::options::{PolicyLayer, RetryOptions};
 
 /// A stub's run-time options, by method.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,10 @@ impl StubOptions {
     #[must_use]
     pub fn under(&self, index: usize, above: Option<RetryOptions>) -> Option<RetryOptions> {
         match (self.get(index), above) {
-            (Some(below), Some(above)) => Some(below.merge(&above)),
+            (Some(below), Some(above)) => {
+                let parts = vec![(PolicyLayer::Stub, below.clone()), (PolicyLayer::Options, above)];
+                Some(RetryOptions::stack(parts))
+            }
             (below, above) => above.or_else(|| below.cloned()),
         }
     }

@@ -7,28 +7,34 @@ use std::task::{Context, Poll, ready};
 use pin_project_lite::pin_project;
 use tower::Service;
 
-use super::RetryRequest;
-use crate::driver::{Answer, BoxedCut, Driver, Limited, Operation, Question, Whole};
-use crate::failure::{ByFailure, Inspect};
-use crate::observe::path_of;
-use crate::{ApplicationFailure, Attempt, Failure, RetryError, RetryOptions, StopReason};
+use super::request::RetryRequest;
+use crate::driver::{Detail, Driver, Operation};
+use crate::error::RetryError;
+use crate::failure::{ApplicationFailure, ByFailure, Failure, Inspect, Inspector};
+use crate::options::{Annotation, Keys, RetryOptions};
+use crate::policy::StopReason;
+use crate::session::{Attempt, Hooks};
+use crate::time::BoxedSleep;
+
+type Exchanges<S, R, F, T, E> =
+    Driver<Exchange<S, R>, Sending<S, R, F>, RetryOptions, Option<Result<T, E>>, BoxedSleep>;
 
 pin_project! {
     /// The future of a request to a [`RetryService`](super::RetryService).
     #[must_use = "futures do nothing unless you `.await` or poll them"]
-    pub struct ResponseFuture<S, R, F, E> {
+    pub struct ResponseFuture<S, R, F, T, E> {
         #[pin]
-        driver: Driver<Exchange<S, R>, Limited<Sending<S, R, F>, BoxedCut>, Option<E>, RetryOptions>,
+        driver: Exchanges<S, R, F, T, E>,
         overrides: Option<RetryOptions>,
     }
 }
 
-impl<S, R> ResponseFuture<S, R, S::Future, S::Error>
+impl<S, R> ResponseFuture<S, R, S::Future, S::Response, S::Error>
 where
     S: Service<R, Error: Failure> + Clone,
     R: RetryRequest<S::Response>,
 {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(service: S, request: R, options: RetryOptions) -> Self {
         let overrides = request.retry_options().cloned();
         let driver = Driver::new(Exchange { service, request: Some(request) }, options);
@@ -36,23 +42,23 @@ where
     }
 }
 
-impl<S, R, F, E> Future for ResponseFuture<S, R, F, E>
+impl<S, R, F, T, E> Future for ResponseFuture<S, R, F, T, E>
 where
-    S: Service<R, Error = E, Future = F> + Clone,
-    R: RetryRequest<S::Response>,
-    F: Future<Output = Result<S::Response, E>>,
+    S: Service<R, Response = T, Error = E, Future = F> + Clone,
+    R: RetryRequest<T>,
+    F: Future<Output = Result<T, E>>,
     E: Failure,
 {
-    type Output = Result<S::Response, RetryError<E>>;
+    type Output = Result<T, RetryError<E>>;
 
-    #[inline(always)]
+    #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        this.driver.drive::<Whole>(cx, this.overrides.as_ref())
+        this.driver.drive::<Detail>(cx, this.overrides.as_ref())
     }
 }
 
-impl<S, R, F, E> fmt::Debug for ResponseFuture<S, R, F, E> {
+impl<S, R, F, T, E> fmt::Debug for ResponseFuture<S, R, F, T, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ResponseFuture").finish_non_exhaustive()
     }
@@ -60,7 +66,7 @@ impl<S, R, F, E> fmt::Debug for ResponseFuture<S, R, F, E> {
 
 /// The error of a service that can take no more requests.
 pub(super) fn unavailable<E: Failure>(error: E) -> RetryError<E> {
-    RetryError::failed(StopReason::NonRetryable, 0, error, ByFailure::AS_ERROR)
+    RetryError::failed(StopReason::NonRetryable, 0, error, ByFailure::INSPECTOR)
 }
 
 struct Exchange<S, R> {
@@ -77,49 +83,53 @@ where
 {
     type Ok = S::Response;
     type Error = S::Error;
-    type Inspect = ByFailure;
-    type Started = Limited<Sending<S, R, S::Future>, BoxedCut>;
-    type Finished = (Option<Sent<S::Response, S::Error>>, ());
+    type Hooks = Self;
+    type Started = Sending<S, R, S::Future>;
+    type Finished = Sent<S::Response, S::Error>;
 
-    const ANSWERS: bool = false;
-    const NAME: Option<fn() -> &'static str> = Some(path_of::<S>);
+    const ANNOTATION: &'static Annotation = &Annotation::of_type::<S>(&Keys::NONE);
 
-    #[inline(always)]
+    #[inline]
+    fn hooks(&mut self) -> &mut Self {
+        self
+    }
+
+    #[inline]
     fn start(&mut self, attempt: Attempt) -> Self::Started {
-        let request = self.request.take().expect("polled after completion");
+        let request = self.request.take().expect("a request is not sent again without a copy");
         self.request = request.replay();
-        BoxedCut::new(attempt).around(if attempt.number() == 1 {
+        if attempt.number() == 1 {
             Sending::Called { future: self.service.call(request) }
         } else {
             Sending::Waiting { call: Some(Box::new((self.service.clone(), request))) }
-        })
+        }
     }
 
-    #[inline(always)]
-    fn finish(&mut self, (sent, ()): Self::Finished) -> Option<Result<S::Response, S::Error>> {
-        let Sent { result, broken } = sent?;
+    #[inline]
+    fn finish(&mut self, Sent { result, broken }: Self::Finished) -> Result<S::Response, S::Error> {
         if broken {
             self.request = None;
         }
-        Some(result)
+        result
+    }
+}
+
+impl<S, R> Hooks<S::Response, S::Error> for Exchange<S, R>
+where
+    S: Service<R, Error: Failure>,
+    R: RetryRequest<S::Response>,
+{
+    fn inspector(&self) -> Inspector<S::Error> {
+        ByFailure::INSPECTOR
     }
 
-    #[inline(always)]
-    fn failure_in(response: &S::Response) -> Option<ApplicationFailure> {
+    #[inline]
+    fn failure_in(&mut self, response: &S::Response) -> Option<ApplicationFailure> {
         R::failure_in(response)
-    }
-
-    fn ask(&mut self, _: Question<'_, S::Response, S::Error>) -> Answer {
-        None
     }
 
     fn can_repeat(&self) -> bool {
         self.request.is_some()
-    }
-
-    #[inline(always)]
-    fn release(&mut self) {
-        self.request = None;
     }
 }
 
@@ -141,7 +151,7 @@ struct Sent<T, E> {
 impl<S: Service<R>, R> Future for Sending<S, R, S::Future> {
     type Output = Sent<S::Response, S::Error>;
 
-    #[inline(always)]
+    #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         loop {
             let call = match self.as_mut().project() {

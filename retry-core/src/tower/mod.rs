@@ -1,71 +1,9 @@
-//! A tower [`Layer`] driven by [`RetryOptions`].
+//! A tower `Layer` driven by [`RetryOptions`](crate::RetryOptions).
 
 mod exchange;
+mod layer;
 mod request;
 
-use std::mem;
-use std::task::{Context, Poll};
-
-use tower::{Layer, Service};
-
 pub use exchange::ResponseFuture;
+pub use layer::{RetryLayer, RetryService};
 pub use request::{Idempotent, RetryRequest};
-
-use crate::{Failure, RetryError, RetryOptions};
-
-/// Retries the requests of a service. Each attempt waits for `poll_ready`.
-///
-/// An HTTP request is repeated only if its method is idempotent or it has the [`Idempotent`]
-/// extension, and a `RetryOptions` extension overrides the policy for it. A response with a
-/// retryable status counts as a failure, and the last one is returned when a limit is reached.
-#[derive(Clone, Debug)]
-pub struct RetryLayer {
-    options: RetryOptions,
-}
-
-impl RetryLayer {
-    /// `options` need an `initial_interval`, unless every request brings its own.
-    #[must_use]
-    pub fn new(options: RetryOptions) -> Self {
-        Self { options }
-    }
-}
-
-impl<S> Layer<S> for RetryLayer {
-    type Service = RetryService<S>;
-
-    fn layer(&self, inner: S) -> RetryService<S> {
-        let options = self.options.clone();
-        RetryService { inner, options }
-    }
-}
-
-/// The service that [`RetryLayer`] makes.
-#[derive(Clone, Debug)]
-pub struct RetryService<S> {
-    inner: S,
-    options: RetryOptions,
-}
-
-impl<S, R> Service<R> for RetryService<S>
-where
-    S: Service<R, Error: Failure> + Clone,
-    R: RetryRequest<S::Response>,
-{
-    type Response = S::Response;
-    type Error = RetryError<S::Error>;
-    type Future = ResponseFuture<S, R, S::Future, S::Error>;
-
-    #[inline]
-    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
-        self.inner.poll_ready(cx).map_err(exchange::unavailable)
-    }
-
-    #[inline(always)]
-    fn call(&mut self, request: R) -> Self::Future {
-        // Readiness belongs to the instance that was polled, so that one goes with the request.
-        let fresh = self.inner.clone();
-        let ready = mem::replace(&mut self.inner, fresh);
-        ResponseFuture::new(ready, request, self.options.clone())
-    }
-}

@@ -2,8 +2,9 @@
 
 use http::{HeaderMap, StatusCode};
 
+use crate::failure::{ApplicationFailure, Facts, Failure};
+use crate::options::RetryOptions;
 use crate::protocol::http::StatusError;
-use crate::{ApplicationFailure, Failure, RetryOptions};
 
 /// A request that the layer can retry, and how to judge its `Response`.
 pub trait RetryRequest<Response>: Sized {
@@ -58,12 +59,6 @@ impl RetryRequest<reqwest::Response> for reqwest::Request {
 #[inline]
 fn failure_in(status: StatusCode, headers: &HeaderMap) -> Option<ApplicationFailure> {
     let error = StatusError::check(status, headers).err()?;
-    if error.is_non_retryable() {
-        return None;
-    }
-    let failure = ApplicationFailure::new(
-        error.failure_type(),
-        status.canonical_reason().unwrap_or_default(),
-    );
-    Some(error.retry_after.into_iter().fold(failure, ApplicationFailure::with_retry_after))
+    let reason = status.canonical_reason().unwrap_or_default();
+    Some(ApplicationFailure::with_flags(error.failure_type(), reason, Facts::of(&error).flags))
 }

@@ -3,7 +3,7 @@
 /// A key that sets a field of the policy.
 pub(crate) struct Field {
     pub(crate) name: &'static str,
-    /// Its variant of the core's `Field`.
+    /// Its variant of the core's `PolicyField`.
     pub(crate) variant: &'static str,
     pub(crate) value: Value,
     /// Run-time options can switch it off, so the core holds it in a second `Option`.
@@ -47,9 +47,11 @@ const FIELDS: &[Field] = &[
 
 const OTHER_KEYS: &[&str] = &[
     "do_not_retry",
+    "retry_only",
     "options",
     "attempt",
     "retry_if",
+    "classify",
     "retry_while",
     "on_retry",
     "no_clone",
@@ -71,7 +73,8 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("maximum_attempt_timeout", &["maximum_rpc_timeout"]),
     ("jitter", &["jittered"]),
     ("do_not_retry", &["non_retryable", "non_retryable_error_types"]),
-    ("retry_if", &["when", "retry_on"]),
+    ("retry_only", &["retry_on", "retryable", "retryable_codes", "retryable_status_codes"]),
+    ("retry_if", &["when"]),
     ("on_retry", &["notify"]),
 ];
 

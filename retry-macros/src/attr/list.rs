@@ -1,9 +1,10 @@
-//! The entries of `do_not_retry`.
+//! The entries of `do_not_retry` and `retry_only`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, LitStr, Pat, Path, Result, Token, Type, parse_quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, LitStr, Pat, Result, Token, Type, parse_quote_spanned};
 
 pub(crate) struct Entry {
     /// The entry as it was written.
@@ -25,10 +26,8 @@ pub(crate) struct Pattern {
     pub(crate) guard: Option<Expr>,
     /// Bare names that must be constants. Unresolved, they would bind and match everything.
     pub(crate) constants: Vec<Ident>,
-    /// The variant that the pattern matches whole.
-    pub(crate) variant: Option<Ident>,
-    /// The path that the pattern starts with.
-    pub(crate) path: Option<Path>,
+    /// The variant that the pattern matches whole, with its type if that is written: `ApiError::Gone`.
+    pub(crate) variant: Option<String>,
 }
 
 impl Parse for Entry {
@@ -67,14 +66,16 @@ impl Pattern {
             Pat::TupleStruct(it) => (Some(&it.path), it.elems.iter().all(is_wild)),
             _ => (None, false),
         };
-        let variant = path.filter(|_| whole && guard.is_none());
-        Ok(Self {
-            variant: variant.and_then(|path| Some(path.segments.last()?.ident.clone())),
-            path: path.cloned(),
-            pat,
-            guard,
-            constants,
-        })
+        let variant = path.filter(|_| whole && guard.is_none()).map(|path| {
+            let names: Vec<_> = path.segments.iter().map(|it| it.ident.to_string()).collect();
+            without_modules(&names.join("::")).trim_start_matches("Self::").to_owned()
+        });
+        Ok(Self { pat, guard, constants, variant })
+    }
+
+    /// The least of the pattern that still shows its type: a path without its fields, or a constant.
+    pub(crate) fn head(&self) -> Option<Pat> {
+        head(&self.pat)
     }
 
     /// Whether the pattern, or one of its alternatives, is a constant.
@@ -97,6 +98,28 @@ impl Pattern {
             other => is_wild(other),
         }
     }
+}
+
+/// A path from its first capitalised segment on, or else whole.
+pub(crate) fn without_modules(path: &str) -> &str {
+    let starts = std::iter::once(0).chain(path.match_indices("::").map(|(at, _)| at + 2));
+    let mut tails = starts.map(|start| &path[start..]);
+    tails.find(|tail| tail.starts_with(char::is_uppercase)).unwrap_or(path)
+}
+
+fn head(pat: &Pat) -> Option<Pat> {
+    let (qself, path) = match pat {
+        Pat::Struct(it) => (&it.qself, &it.path),
+        Pat::TupleStruct(it) => (&it.qself, &it.path),
+        Pat::Or(it) => return it.cases.iter().find_map(head),
+        Pat::Paren(it) => return head(&it.pat),
+        Pat::Reference(it) => return head(&it.pat),
+        Pat::Ident(it) if is_constant(&it.ident) => return Some(pat.clone()),
+        Pat::Ident(it) => return head(&it.subpat.as_ref()?.1),
+        Pat::Path(_) => return Some(pat.clone()),
+        _ => return None,
+    };
+    qself.is_none().then(|| parse_quote_spanned!(path.span()=> #path { .. }))
 }
 
 fn refuse_catch_all(pat: &Pat) -> Result<()> {

@@ -11,7 +11,7 @@ use syn::parse::{Parse as _, ParseStream, Parser};
 use syn::{Error, Expr, Path, Result, Token, bracketed, parse_quote, token};
 
 pub(crate) use keys::{Unit, Value};
-pub(crate) use list::{Entry, Matcher};
+pub(crate) use list::{Entry, Matcher, without_modules};
 pub(crate) use setting::Setting;
 
 /// The key that marks an attribute which has moved itself below the other macros.
@@ -26,8 +26,10 @@ pub(crate) struct Code {
 pub(crate) struct Attr {
     pub(crate) settings: Vec<Setting>,
     pub(crate) do_not_retry: Vec<Entry>,
+    pub(crate) retry_only: Option<Vec<Entry>>,
     pub(crate) options: Option<Code>,
     pub(crate) retry_if: Option<Code>,
+    pub(crate) classify: Option<Code>,
     pub(crate) retry_while: Option<Code>,
     pub(crate) on_retry: Option<Code>,
     pub(crate) map_aborted: Option<Code>,
@@ -45,8 +47,10 @@ impl Default for Attr {
         Self {
             settings: Vec::new(),
             do_not_retry: Vec::new(),
+            retry_only: None,
             options: None,
             retry_if: None,
+            classify: None,
             retry_while: None,
             on_retry: None,
             map_aborted: None,
@@ -91,12 +95,23 @@ impl Attr {
         (self.setting("attempt_timeout")).or_else(|| self.setting("total_timeout"))
     }
 
+    /// The entries of both lists. A pattern's position here is its number at run time.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.do_not_retry.iter().chain(self.retry_only.iter().flatten())
+    }
+
     /// The tokens of each key that runs with the call, and so may read its arguments.
     pub(crate) fn code(&self) -> impl Iterator<Item = &dyn ToTokens> {
-        let keys =
-            [&self.options, &self.retry_if, &self.retry_while, &self.on_retry, &self.map_aborted];
+        let keys = [
+            &self.options,
+            &self.retry_if,
+            &self.classify,
+            &self.retry_while,
+            &self.on_retry,
+            &self.map_aborted,
+        ];
         let values = keys.into_iter().flatten().map(|code| &code.value as &dyn ToTokens);
-        values.chain(self.do_not_retry.iter().map(|entry| &entry.source as &dyn ToTokens))
+        values.chain(self.entries().map(|entry| &entry.source as &dyn ToTokens))
     }
 
     pub(crate) fn key(&self, name: &str) -> Option<Span> {
@@ -139,10 +154,12 @@ impl Attr {
         match key {
             "options" => self.options = code()?,
             "retry_if" => self.retry_if = code()?,
+            "classify" => self.classify = code()?,
             "retry_while" => self.retry_while = code()?,
             "on_retry" => self.on_retry = code()?,
             "map_aborted" => self.map_aborted = code()?,
             "do_not_retry" => self.do_not_retry = list(key, input, Entry::parse)?,
+            "retry_only" => self.retry_only = Some(list(key, input, Entry::parse)?),
             "no_clone" => self.no_clone = list(key, input, Ident::parse_any)?,
             "attempt" => {
                 let error = expected(

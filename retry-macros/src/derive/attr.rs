@@ -9,6 +9,7 @@ use syn::{Attribute, Error, LitStr, Member, Path, Result};
 #[derive(Default)]
 pub(super) struct Attr {
     pub(super) non_retryable: Option<Span>,
+    pub(super) retryable: Option<Span>,
     pub(super) cancelled: Option<Span>,
     pub(super) transparent: Option<Span>,
     pub(super) rename: Option<LitStr>,
@@ -16,8 +17,8 @@ pub(super) struct Attr {
     pub(super) library: Option<Path>,
 }
 
-const KEYS: [&str; 6] =
-    ["non_retryable", "cancelled", "transparent", "rename", "retry_after", "crate"];
+const KEYS: [&str; 7] =
+    ["non_retryable", "retryable", "cancelled", "transparent", "rename", "retry_after", "crate"];
 
 impl Attr {
     pub(super) fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -49,6 +50,7 @@ impl Attr {
         };
         match key {
             "non_retryable" => self.non_retryable = span,
+            "retryable" => self.retryable = span,
             "cancelled" => self.cancelled = span,
             "transparent" => self.transparent = span,
             "rename" => {
@@ -80,10 +82,12 @@ impl Attr {
     }
 }
 
-/// Only a name goes with another key: a failure that is not retried has no use for a hint, and a
-/// transparent one takes everything from its field.
+/// A failure that is not retried has no use for a hint, and a transparent one takes everything from
+/// its field.
 fn conflict(first: &str, second: &str) -> bool {
-    let pair = [first, second];
-    first == second
-        || !(pair.contains(&"crate") || pair.contains(&"rename") && !pair.contains(&"transparent"))
+    let has = |key| first == key || second == key;
+    let agree = has("crate")
+        || has("rename") && !has("transparent")
+        || has("retryable") && has("retry_after");
+    first == second || !agree
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Fields, Member, Result, Type};
+use syn::{Attribute, Data, DeriveInput, Error, Fields, Member, Result, Type};
 
 use super::attr::Attr;
 
@@ -13,16 +13,25 @@ pub(super) struct Case<'a> {
     pub(super) path: TokenStream,
     pub(super) name: String,
     pub(super) non_retryable: bool,
+    pub(super) retryable: bool,
     pub(super) cancelled: bool,
     pub(super) retry_after: Option<(Member, &'a Type)>,
     pub(super) transparent: Option<(Member, &'a Type)>,
+    /// The field that holds the error which caused this one.
+    pub(super) cause: Option<(Member, &'a Type)>,
 }
 
 impl<'a> Case<'a> {
     pub(super) fn all(input: &'a DeriveInput, outer: &Attr) -> Result<Vec<Self>> {
         let variants = match &input.data {
             Data::Struct(it) => {
-                return Ok(vec![Self::new(&input.ident, quote!(Self), &it.fields, outer)?]);
+                return Ok(vec![Self::new(
+                    &input.ident,
+                    quote!(Self),
+                    &input.attrs,
+                    &it.fields,
+                    outer,
+                )?]);
             }
             Data::Enum(it) => &it.variants,
             Data::Union(it) => {
@@ -42,15 +51,25 @@ impl<'a> Case<'a> {
             if let Some(path) = &attr.library {
                 return Err(Error::new_spanned(path, "`crate` goes on the enum: move it there"));
             }
-            let mut case = Self::new(ident, quote!(Self::#ident), &variant.fields, &attr)?;
-            case.non_retryable |= outer.non_retryable.is_some();
-            case.cancelled |= outer.cancelled.is_some();
+            let mut case =
+                Self::new(ident, quote!(Self::#ident), &variant.attrs, &variant.fields, &attr)?;
+            if !case.retryable {
+                case.non_retryable |= outer.non_retryable.is_some();
+                case.cancelled |= outer.cancelled.is_some();
+                case.retryable = outer.retryable.is_some();
+            }
             Ok(case)
         });
         cases.collect()
     }
 
-    fn new(ident: &'a Ident, path: TokenStream, fields: &'a Fields, attr: &Attr) -> Result<Self> {
+    fn new(
+        ident: &'a Ident,
+        path: TokenStream,
+        attributes: &[Attribute],
+        fields: &'a Fields,
+        attr: &Attr,
+    ) -> Result<Self> {
         let mut on_fields = fields.iter().flat_map(|field| &field.attrs);
         if let Some(attribute) = on_fields.find(|it| it.path().is_ident("failure")) {
             let message = format!("`#[failure]` does not go on a field: move it to `{ident}`");
@@ -72,9 +91,24 @@ impl<'a> Case<'a> {
             name: (attr.rename.as_ref())
                 .map_or_else(|| ident.unraw().to_string(), syn::LitStr::value),
             non_retryable: attr.non_retryable.is_some(),
+            retryable: attr.retryable.is_some(),
             cancelled: attr.cancelled.is_some(),
             retry_after: retry_after.transpose()?,
             transparent,
+            cause: cause(attributes, fields),
         })
     }
+}
+
+/// Finds the cause as thiserror does.
+fn cause<'a>(attributes: &[Attribute], fields: &'a Fields) -> Option<(Member, &'a Type)> {
+    let is_transparent = |it: &Attribute| {
+        it.path().is_ident("error") && it.parse_args::<Ident>().is_ok_and(|it| it == "transparent")
+    };
+    let is_marked = |it: &Attribute| it.path().is_ident("source") || it.path().is_ident("from");
+    let all = || fields.members().zip(fields);
+    let (member, field) = (all().find(|(_, field)| field.attrs.iter().any(is_marked)))
+        .or_else(|| all().find(|(_, field)| field.ident.as_ref().is_some_and(|it| it == "source")))
+        .or_else(|| all().find(|_| attributes.iter().any(is_transparent)))?;
+    Some((member, &field.ty))
 }

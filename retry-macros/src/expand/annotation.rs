@@ -5,54 +5,62 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Lit};
 
-use super::{private, private_at};
 use crate::attr::{Attr, Entry, Matcher, Setting, Unit, Value};
+use crate::function::Shape;
+use crate::library::{private, private_at};
 use crate::tokens::{local, ours};
 
-/// Where an annotation is written.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Home {
-    Function,
-    /// A stub's constant. If that cannot name the error type, it cannot name the variants either;
-    /// then the call must not, or an engine and its worker would each leave them to the other.
-    Stub {
-        names_error: bool,
-    },
-}
-
 /// A block that gives the `&'static Annotation` of the function `name`.
-pub(crate) fn annotation(attr: &Attr, name: &str, home: Home) -> TokenStream {
+///
+/// A stub's constant may be unable to name the error type, and so its variants. Then the call must
+/// not `name_variants` either, or an engine and its worker would each leave them to the other.
+pub(crate) fn annotation(
+    attr: &Attr,
+    name: &str,
+    shape: Shape,
+    name_variants: bool,
+) -> TokenStream {
     let private = private(&attr.library);
     let fields = attr.settings.iter().map(|setting| field(attr, setting));
-    let entries = attr.do_not_retry.iter().map(|it| entry(it, home));
-    let keys = [
-        (attr.options.is_some(), quote!(OPTIONS)),
-        (attr.retry_if.is_some(), quote!(RETRY_IF)),
-        (attr.retry_while.is_some(), quote!(RETRY_WHILE)),
-        (attr.on_retry.is_some(), quote!(ON_RETRY)),
-        (attr.attempt.is_some(), quote!(ATTEMPT)),
-        (home != Home::Function && attr.options.is_none(), quote!(CHECKED_BY_STUB)),
+    let entries =
+        attr.entries().enumerate().map(|(index, it)| entry(&private, index, it, name_variants));
+    let entries: Vec<_> = entries.collect();
+    let (do_not_retry, retry_only) = entries.split_at(attr.do_not_retry.len());
+    let retry_only =
+        attr.retry_only.as_ref().map(|_| quote!(retry_only: #private::Some(&[#(#retry_only),*]),));
+    let flags = [
+        (attr.options.is_some(), quote!(options)),
+        (attr.retry_if.is_some(), quote!(retry_if)),
+        (attr.classify.is_some(), quote!(classify)),
+        (attr.retry_while.is_some(), quote!(retry_while)),
+        (attr.on_retry.is_some(), quote!(on_retry)),
+        (attr.attempt.is_some(), quote!(attempt)),
+        (shape == Shape::Blocking, quote!(blocking)),
     ];
-    let keys = keys.into_iter().filter_map(|(given, key)| given.then_some(key));
+    let flags = flags.into_iter().filter_map(|(given, flag)| given.then_some(flag));
 
     let fault = local("__fault");
     let blame = attr.settings.iter().map(|setting| {
         let private = private_at(&attr.library, setting.span);
         let span = ours(setting.span);
         let field = Ident::new(setting.field.variant, span);
-        quote_spanned!(span=> #private::blame(#fault, #private::Field::#field);)
+        quote_spanned!(span=> #private::blame(#fault, #private::PolicyField::#field);)
     });
     let validation = (!attr.settings.is_empty())
         .then(|| quote!(const _: () = { let #fault = __METHOD_RETRY.fault(); #(#blame)* };));
     quote!({
-        const __METHOD_RETRY: #private::Annotation = #private::Annotation::new(
-            #private::concat!(#private::module_path!(), "::", #name),
-            #private::Fields { #(#fields,)* ..#private::Fields::UNSET },
-            &[#(#private::Entry::#entries),*],
-            0 #(| #private::Annotation::#keys)*,
-        );
+        const __METHOD_RETRY: #private::Keys = #private::Keys {
+            fields: #private::Fields { #(#fields,)* ..#private::Fields::UNSET },
+            do_not_retry: &[#(#do_not_retry),*],
+            #retry_only
+            #(#flags: true,)*
+            ..#private::Keys::NONE
+        };
         #validation
-        &__METHOD_RETRY
+        &#private::Annotation {
+            name: #private::Name::Path(#private::concat!(#private::module_path!(), "::", #name)),
+            keys: &__METHOD_RETRY,
+        }
     })
 }
 
@@ -85,16 +93,13 @@ fn field(attr: &Attr, setting: &Setting) -> TokenStream {
     quote!(#name: #value)
 }
 
-fn entry(entry: &Entry, home: Home) -> TokenStream {
+fn entry(private: &TokenStream, index: usize, entry: &Entry, name_variants: bool) -> TokenStream {
     let source = (entry.source.to_string()).replace(" :: ", "::").replace(" ..= ", "..=");
-    match &entry.matcher {
-        Matcher::Name(name) => quote!(Name(#name)),
-        Matcher::Pattern(pattern)
-            if pattern.variant.is_some() && home != (Home::Stub { names_error: false }) =>
-        {
-            let variant = pattern.variant.iter().map(ToString::to_string);
-            quote!(Variant(#source, #(#variant)*))
-        }
-        Matcher::Pattern(_) | Matcher::Type(_) => quote!(Pattern(#source)),
-    }
+    let variant = match &entry.matcher {
+        Matcher::Name(name) => return quote!(#private::Entry::Name(#name)),
+        Matcher::Pattern(pattern) => pattern.variant.as_ref().filter(|_| name_variants),
+        Matcher::Type(_) => None,
+    };
+    let variant = variant.map_or(quote!(None), |variant| quote!(Some(#variant)));
+    quote!(#private::Entry::Pattern { index: #index, source: #source, variant: #private::#variant })
 }

@@ -7,7 +7,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Plan;
+use super::plan::Plan;
 use crate::function::{Argument, Passing, Shape};
 use crate::tokens::local;
 
@@ -31,8 +31,7 @@ impl Plan<'_> {
     /// An expression that gives the library the lent arguments and the closure.
     pub(super) fn attempts(&self) -> TokenStream {
         let private = self.private();
-        let [returns, attempt, cut, result] =
-            ["__returns", "__attempt", "__cut", "__result"].map(local);
+        let [returns, attempt, result] = ["__returns", "__attempt", "__result"].map(local);
         let body = &self.function.body;
         let body = quote!(#[allow(unused_braces)] #body);
         let in_place = self.function.works_in_place();
@@ -48,29 +47,27 @@ impl Plan<'_> {
         });
 
         let started = if self.function.shape == Shape::Blocking {
-            quote! {
-                let #result = { #reborrows #returns.run(|| { #inside #body }) };
-                (#result, (#(#lent,)*))
+            let run = quote!({ #reborrows #returns.run(|| { #inside #body }) });
+            if lent.is_empty() {
+                run
+            } else {
+                quote!(let #result = #run; (#private::Some(#result), (#(#lent,)*)))
             }
         } else {
-            let kind =
-                if self.attr.timeout().is_some() { quote!(InlineCut) } else { quote!(BoxedCut) };
             let capture = (!in_place).then(|| quote!(move));
             // The `return` fixes the block's type, which `?` and coercions need.
-            let limited = quote! {
-                #cut.around(#[inline(always)] async #capture { if false { return #returns.typed(); } #inside #body })
-            };
-            let future = if lent.is_empty() {
-                self.sole_future.as_ref().map_or(limited, |future| quote!(#cut.around(#future)))
+            let future =
+                quote!(async #capture { if false { return #returns.typed(); } #inside #body });
+            if lent.is_empty() {
+                self.sole_future.clone().unwrap_or(future)
             } else {
                 // A block drops what it captures in the order of first mention.
                 quote!(async move {
                     #(let _ = &#lent;)*
-                    let (#result, ()) = { #reborrows #limited }.await;
+                    let #result = { #reborrows #private::interruptible(#future) }.await;
                     (#result, (#(#lent,)*))
                 })
-            };
-            quote!(let #cut = #private::#kind::new(#attempt); #future)
+            }
         };
         // Locals drop last to first, as when a blocking attempt panics.
         let tuple = local("__lent");

@@ -1,73 +1,107 @@
-//! Writes the tests for the entries of `do_not_retry`.
+//! Writes the tests for the entries of `do_not_retry` and `retry_only`.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Path, Type};
+use syn::{LitStr, Pat, Path, Type};
 
-use super::{Plan, private_at};
-use crate::attr::{Entry, Matcher};
+use super::plan::Plan;
+use crate::attr::{Entry, Matcher, without_modules};
+use crate::library::private_at;
+use crate::syntax::has_segment;
 use crate::tokens::{hash, local, ours};
 
 impl Plan<'_> {
     /// Statements that compile only if the error type can have each listed name.
     pub(super) fn name_checks(&self) -> TokenStream {
-        let names = self.attr.do_not_retry.iter().filter_map(|entry| {
-            let Matcher::Name(name) = &entry.matcher else {
-                return None;
-            };
-            let span = ours(name.span());
-            let mut hash = proc_macro2::Literal::u64_unsuffixed(hash(&name.value()));
-            hash.set_span(span);
-            Some(quote_spanned!(span=> __returns.error().__name::<#hash>();))
+        let names = self.attr.entries().filter_map(|entry| match &entry.matcher {
+            Matcher::Name(name) => Some(name),
+            _ => None,
         });
-        names.collect()
-    }
-
-    /// An arm of the answers' `match` for each pattern.
-    pub(super) fn pattern_arms(&self) -> TokenStream {
-        let private = self.private();
-        let error = local("__error");
-        let entries = self.attr.do_not_retry.iter().enumerate();
-        let arms = entries.filter_map(|(position, entry)| {
-            let test = self.test(entry)?;
-            Some(quote!(#private::Question::Listed(#position, #error) => #private::listed(#test),))
-        });
-        arms.collect()
-    }
-
-    fn test(&self, entry: &Entry) -> Option<TokenStream> {
-        let span = ours(entry.source.span());
-        let (mut test, path) = match &entry.matcher {
-            Matcher::Name(_) => return None,
-            Matcher::Type(ty) => {
-                let path = match &**ty {
-                    Type::Path(it) => Some(&it.path),
-                    _ => None,
-                };
-                (quote_spanned!(span=> |__candidate| { let _: &#ty = __candidate; true }), path)
-            }
-            Matcher::Pattern(pattern) => {
-                let (pat, constants) = (&pattern.pat, &pattern.constants);
-                let guard = pattern.guard.iter();
-                let arms = quote_spanned!(span=> #pat #(if #guard)* => true, #[allow(unreachable_patterns)] _ => false);
-                if pattern.binds_whole() {
-                    return Some(quote_spanned!(span=> match __error { #arms }));
-                }
-                // A constant does not match through a reference, and a binding must not move.
-                let star = pattern.starts_with_constant().then(|| quote_spanned!(span=> *));
-                let test = quote_spanned! {span=>
-                    |__candidate| { #(let _ = &#constants;)* match #star __candidate { #arms } }
-                };
-                (test, pattern.path.as_ref())
-            }
+        // Any error can be cut, and one that is no `Failure` is named after its type.
+        let needs_check = |name: &&LitStr| {
+            let name = name.value();
+            name != "TimedOut" && !has_segment(&self.function.output, without_modules(&name))
         };
-        if path.is_some_and(may_be_our_cancelled) {
-            let private = private_at(&self.attr.library, span);
-            test = quote_spanned!(span=> #private::suspect(#test).__cleared());
-        }
-        Some(quote_spanned!(span=> __returns.error().__subject(__error).pattern(#test).__matches()))
+        names.filter(needs_check).map(|name| self.name_check(name)).collect()
     }
+
+    /// The name becomes a type, which rustc's message can show.
+    fn name_check(&self, name: &LitStr) -> TokenStream {
+        let (span, name) = (ours(name.span()), name.value());
+        let private = private_at(&self.attr.library, span);
+        let hash = Literal::u64_unsuffixed(hash(without_modules(&name)));
+        let spelt = name
+            .rsplit("::")
+            .next()
+            .unwrap_or_default()
+            .replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        let is_identifier = syn::parse_str::<Ident>(&spelt).is_ok();
+        let shown = Ident::new(&if is_identifier { spelt } else { format!("_{spelt}_") }, span);
+        quote_spanned!(span=> {
+            mod __name {
+                #[allow(nonstandard_style)]
+                pub(super) struct #shown;
+            }
+            impl<T: #private::HasName<#hash>> #private::NameOf<T> for __name::#shown {}
+            #private::check_name(__returns.error().names().subject(), __name::#shown);
+        })
+    }
+
+    /// The parameters and the body of the key that tests a pattern by its number, if there is any.
+    pub(super) fn patterns(&self) -> Option<(TokenStream, TokenStream)> {
+        let [index, error, chain] = ["__index", "__error", "__chain"].map(local);
+        let entries = self.attr.entries().enumerate();
+        let arms =
+            entries.filter_map(|(position, entry)| test(entry).map(|it| quote!(#position => #it,)));
+        let arms: TokenStream = arms.collect();
+        let code = quote!(match #index { #arms _ => false });
+        (!arms.is_empty()).then(|| (quote!(#index, #error, #chain), code))
+    }
+}
+
+/// An expression that says whether the entry matches `__error`, whose causes are `__chain`.
+fn test(entry: &Entry) -> Option<TokenStream> {
+    let span = ours(entry.source.span());
+    let (head, test, path) = match &entry.matcher {
+        Matcher::Name(_) => return None,
+        Matcher::Type(ty) => {
+            let has_type = quote_spanned!(span=> let _: &#ty = __candidate;);
+            let path = if let Type::Path(it) = &**ty { Some(it.path.clone()) } else { None };
+            (has_type.clone(), quote!(#has_type true), path)
+        }
+        Matcher::Pattern(pattern) => {
+            let (pat, constants, guard) = (&pattern.pat, &pattern.constants, pattern.guard.iter());
+            let otherwise = quote_spanned!(span=> #[allow(unreachable_patterns)] _);
+            let arms = quote_spanned!(span=> #pat #(if #guard)* => true, #otherwise => false);
+            if pattern.binds_whole() {
+                return Some(quote_spanned!(span=> match __error { #arms }));
+            }
+            // A constant does not match through a reference, and a binding must not move.
+            let star = pattern.starts_with_constant().then(|| quote_spanned!(span=> *));
+            let test =
+                quote_spanned!(span=> #(let _ = &#constants;)* match #star __candidate { #arms });
+            match pattern.head() {
+                Some(Pat::Struct(head)) => {
+                    let has_type =
+                        quote_spanned!(span=> match __candidate { #head => (), #otherwise => () });
+                    (has_type, test, Some(head.path))
+                }
+                Some(constant) => {
+                    let has_type = quote_spanned!(span=> let _ = [__candidate, &#constant];);
+                    (has_type, test, None)
+                }
+                None => (quote!(), test, None),
+            }
+        }
+    };
+    let head = quote_spanned!(span=> |__candidate| { #head });
+    let refuse_cancelled = (path.as_ref().is_some_and(may_be_our_cancelled))
+        .then(|| quote_spanned!(span=> __returns.error().cancelled(#head).check(());));
+    Some(quote_spanned!(span=> {
+        #refuse_cancelled
+        __returns.error().pattern(#head).place().matches(__error, __chain, |__candidate| { #test })
+    }))
 }
 
 /// True of `Cancelled` and `module::Cancelled`, but not of `Enum::Cancelled`.

@@ -1,8 +1,8 @@
 //! What one attempt returns, which must be a `Result`.
 
-use syn::{Error, GenericArgument, Result, Signature, Type, TypeParamBound};
+use syn::{Error, GenericArgument, Result, Signature, Type};
 
-use crate::syntax::{generic_arguments, last_segment, type_argument, ungroup};
+use crate::syntax::{borrows_trait_object, generic_arguments, last_segment, ungroup};
 
 /// Whether the type is plainly no `Result`. Any other name may be an alias of one.
 pub(crate) fn never_result(ty: &Type) -> bool {
@@ -30,13 +30,8 @@ pub(super) fn require_result(sig: &Signature, output: Option<&Type>) -> Result<T
     }
 }
 
-/// Whether the error is a `Box<dyn Error + 'a>`, which cannot be downcast. The generated code
-/// cannot find that out for itself, because method lookup ignores lifetimes.
+/// Whether the error holds a `dyn Error` that borrows.
 pub(crate) fn holds_borrowed_error(output: &Type) -> bool {
     let error = last_segment(output).and_then(|result| generic_arguments(result).nth(1));
-    let Some(GenericArgument::Type(error)) = error else {
-        return false;
-    };
-    let borrows = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(it) if it.ident != "static");
-    matches!(type_argument(error, "Box"), Some(Type::TraitObject(it)) if it.bounds.iter().any(borrows))
+    matches!(error, Some(GenericArgument::Type(error)) if borrows_trait_object(error))
 }

@@ -7,8 +7,9 @@ use syn::{FnArg, GenericArgument, PathArguments, Type, parse_quote};
 
 use super::annotated_trait::Trait;
 use super::method::{Method, Role};
-use crate::expand::{Home, annotation, private};
+use crate::expand::annotation;
 use crate::function::{Argument, Passing, Shape};
+use crate::library::private;
 use crate::syntax::{
     has_impl_trait, last_segment, make_static, parameter_in_type, parameter_names, replace_self,
 };
@@ -23,52 +24,52 @@ impl Trait<'_> {
             let name = format!("{}::{}", item.ident.unraw(), method.sig.ident.unraw());
             let doc = format!("The method [`{name}`], with its annotation.");
             let output = self.output(method, false);
-            let home = Home::Stub { names_error: output.is_some() };
-            let (constant, annotation) = (method.constant(), annotation(&method.attr, &name, home));
+            let constant = method.constant();
+            let annotation = annotation(&method.attr, &name, method.shape(), output.is_some());
             let annotated = method.role == Role::Annotated;
-            let abilities = output.map_or(quote!(#private::Abilities::ALL), |output| {
-                quote!(#output.__returns().error().__abilities(#private::Timeouts::Applied))
+            let variant_name = output.map_or(quote!(|_| #private::None), |output| {
+                quote!(|variant| #private::variant_name(#output.returns().error().inspect().way(), variant))
             });
             quote! {
                 #(#cfgs)*
                 #[doc = #doc]
                 #vis const #constant: #library::Method<Self> =
-                    #library::Method::__new(#index, #annotation, #annotated, || #abilities);
+                    #library::Method::__new(#index, #annotation, #annotated, #variant_name);
             }
         });
         quote!(#[allow(dead_code)] impl #stub<()> { #(#constants)* })
     }
 
-    /// A `MethodSite` for each method, for a builder that knows the implementation.
-    pub(super) fn sites(&self) -> TokenStream {
+    /// A `WrappedMethod` for each method, for a builder that knows the implementation.
+    pub(super) fn wrapped_methods(&self) -> TokenStream {
         let (private, stub) = (private(self.library), &self.stub);
-        let sites = self.methods.iter().map(|method| {
-            // An error type that cannot be named is taken to have no names and no `From<Aborted>`.
+        let methods = self.methods.iter().map(|method| {
+            // An error type that cannot be named is taken to have no `From<Aborted>`.
             let output = (self.output(method, true))
-                .unwrap_or_else(|| quote!(<#private::Probe<#private::Result<(), ()>>>::NEW));
-            let error = quote!(#output.__returns().error());
-            let timeouts = match method.shape() {
-                Shape::Blocking => quote!(#private::Timeouts::Blocking),
-                _ if method.attr.map_aborted.is_some() || method.attr.timeout().is_some() => {
-                    quote!(#private::Timeouts::Applied)
-                }
-                _ => quote!(#private::Timeouts::reported_by(#error.__from_aborted())),
+                .unwrap_or_else(|| quote!(<#private::Probe<#private::Result<(), ()>>>::NEW.if_result()));
+            let reports_timeouts = if method.shape() == Shape::Blocking
+                || method.attr.map_aborted.is_some()
+                || method.attr.timeout().is_some()
+            {
+                quote!(true)
+            } else {
+                quote!(#output.returns().error().if_from_aborted().holds())
             };
             let repeatable = match method.role {
                 Role::Annotated => method.sig.receiver().is_some().into_token_stream(),
                 Role::Optional => {
                     let owned = self.owned_types(method);
-                    quote!(#output.__is_result() #(&& <#private::Probe<#owned>>::NEW.__clone().is_some())*)
+                    quote!(#output.holds() #(&& <#private::Probe<#owned>>::NEW.if_clone().cloner().is_some())*)
                 }
                 _ => quote!(false),
             };
             let (cfgs, constant) = (&method.cfgs, method.constant());
             quote! {
                 #(#cfgs)*
-                #private::MethodSite::new(<#stub<()>>::#constant, #error.__abilities(#timeouts), #repeatable),
+                #private::WrappedMethod::new(<#stub<()>>::#constant, #repeatable, #reports_timeouts),
             }
         });
-        sites.collect()
+        methods.collect()
     }
 
     /// A probe of the method's result, if its error type can be named outside the method.
@@ -83,7 +84,7 @@ impl Trait<'_> {
         }
         let (private, output) =
             (private(self.library), self.nameable(method, &output, knows_inner)?);
-        Some(quote!(<#private::Probe<#output>>::NEW))
+        Some(quote!(<#private::Probe<#output>>::NEW.if_result()))
     }
 
     /// The types of the method's owned arguments, where they can be named outside it.

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::annotated_trait::Trait;
-use crate::expand::private;
+use crate::library::private;
 
 impl Trait<'_> {
     pub(super) fn definition(&self) -> TokenStream {
@@ -14,7 +14,7 @@ impl Trait<'_> {
             "Implements [`{name}`] around another implementation, and retries each method as its \
              annotation and the stub's options say."
         );
-        let sites = self.sites();
+        let methods = self.wrapped_methods();
         // With a generic trait, the implementation alone does not say which instance is meant.
         let bound = item.generics.params.is_empty().then(|| quote!(where __Inner: #name));
         quote! {
@@ -35,7 +35,7 @@ impl Trait<'_> {
 
                 /// Starts a stub around `inner`, with run-time options.
                 #vis fn builder(inner: __Inner) -> #library::StubBuilder<Self, #stub<()>> #bound {
-                    #library::StubBuilder::__new(Self::new(inner), |stub| &mut stub.options, [#sites])
+                    #library::StubBuilder::__new(Self::new(inner), |stub| &mut stub.options, [#methods])
                 }
 
                 /// The implementation inside `stub`. This is no method, so it hides none of the trait's.

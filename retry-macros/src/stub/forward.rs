@@ -6,8 +6,8 @@ use syn::{ReceiverKind, TraitItem, parse_quote};
 
 use super::annotated_trait::Trait;
 use super::method::{Method, Role};
-use crate::expand::private;
 use crate::function::{Argument, ReturnedFuture};
+use crate::library::private;
 use crate::syntax::{parameter_names, requires_sized_self};
 use crate::tokens::cfgs;
 

@@ -6,8 +6,9 @@ use syn::ReceiverKind;
 
 use super::annotated_trait::Trait;
 use super::method::{Method, Role};
-use crate::expand::{self, Cloning, Plan, cloner, private};
+use crate::expand::{self, Cloning, Plan, cloner};
 use crate::function::{Function, Passing, Shape};
+use crate::library::private;
 use crate::tokens::local;
 
 impl Trait<'_> {
@@ -49,9 +50,9 @@ impl Trait<'_> {
         let call = self.forward(method, &inner);
         let once = quote!(#call #wait);
         let output = Shape::of(&method.sig).1;
-        let probe = quote!(<#private::Probe<#output>>::NEW);
+        let probe = quote!(<#private::Probe<#output>>::NEW.if_result());
         let item = method.item(&match method.role {
-            Role::Optional => quote!({ let output = #once; #probe.__wrap(output) }),
+            Role::Optional => quote!({ let output = #once; #probe.wrap(output) }),
             _ => once.clone(),
         });
         let function = Function::new(&item, &method.attr).ok()?;
@@ -59,7 +60,6 @@ impl Trait<'_> {
         let mut plan = Plan::new(&method.attr, &function);
         plan.annotation = quote!(<#stub<()>>::#constant.__annotation());
         if this.is_some() {
-            plan.may_abort = true;
             plan.options = if let Some(own) = plan.evaluate_options() {
                 quote!(#this.options.under(#index, #own))
             } else {
@@ -80,22 +80,22 @@ impl Trait<'_> {
         }
 
         plan.cloning = Cloning::Probed;
-        plan.returns = quote!(#probe.__returns());
+        plan.returns = quote!(#probe.returns());
         let owned = function.arguments.iter().filter(|it| it.passing == Passing::Cloned);
         let probes = owned.map(|argument| {
             let (name, cfgs, cloner) = (&argument.name, argument.cfgs(), cloner(argument));
             quote! {
                 #(#cfgs)*
-                let #private::Some(#cloner) = #private::probe_value(&#name).__clone() else { break 'retried };
+                let #private::Some(#cloner) = #private::Probe::of(&#name).if_clone().cloner() else { break 'retried };
             }
         });
         let (call, result) = (plan.call(), local("__result"));
         let body = quote!({
             'retried: {
-                if !#probe.__is_result() || #this.options.get(#index).is_none() { break 'retried }
+                if !#probe.holds() || #this.options.get(#index).is_none() { break 'retried }
                 #(#probes)*
                 let #result = #call #wait;
-                return #probe.__unwrap(#result);
+                return #probe.unwrap(#result);
             }
             #once
         });

@@ -8,12 +8,16 @@ mod lifetimes;
 mod macro_arguments;
 mod parameters;
 mod paths;
+mod segments;
 mod self_type;
+mod trait_objects;
 mod variables;
 
 pub(crate) use impl_trait::{has_impl_trait, inferable};
 pub(crate) use lifetimes::{ELIDED, free_lifetimes, make_static};
 pub(crate) use parameters::{parameter_in_expr, parameter_in_type, parameter_names};
 pub(crate) use paths::{generic_arguments, last_segment, trait_bound, type_argument, ungroup};
+pub(crate) use segments::has_segment;
 pub(crate) use self_type::{find_bare_self, replace_self, requires_sized_self};
+pub(crate) use trait_objects::borrows_trait_object;
 pub(crate) use variables::{bindings, find_variable};

@@ -1,0 +1,122 @@
+//! The constant part of a `#[method_retry(...)]` attribute.
+
+use super::fields::{Fields, PolicyField};
+use super::rules::Fault;
+use crate::failure::without_generics;
+
+/// The lowest layer of a call's policy. Code with no attribute has an empty one.
+#[derive(Debug)]
+pub struct Annotation {
+    /// What events and errors call the function.
+    pub name: Name,
+    /// Apart from the name, so that functions with the same keys can share them.
+    pub keys: &'static Keys,
+}
+
+/// The name of the code that is retried.
+#[derive(Clone, Copy, Debug)]
+pub enum Name {
+    /// A function's path.
+    Path(&'static str),
+    /// The `type_name` of a closure or service.
+    OfType(fn() -> &'static str),
+}
+
+impl Annotation {
+    /// For a closure or service of type `T`.
+    pub(crate) const fn of_type<T>(keys: &'static Keys) -> Self {
+        Self { name: Name::OfType(std::any::type_name::<T>), keys }
+    }
+
+    pub(crate) fn function(&self) -> &'static str {
+        match self.name {
+            Name::Path(path) => path,
+            Name::OfType(type_name) => without_generics(type_name()),
+        }
+    }
+}
+
+/// The attribute's values, and which of its keys hold code.
+#[derive(Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "the keys are independent")]
+pub struct Keys {
+    /// The timing fields.
+    pub fields: Fields,
+    /// The entries of `do_not_retry`.
+    pub do_not_retry: &'static [Entry],
+    /// The entries of `retry_only`, if it is given.
+    pub retry_only: Option<&'static [Entry]>,
+    /// `options` is given, so the fields may be incomplete.
+    pub options: bool,
+    /// `retry_if` is given.
+    pub retry_if: bool,
+    /// `classify` is given.
+    pub classify: bool,
+    /// `retry_while` is given.
+    pub retry_while: bool,
+    /// `on_retry` is given.
+    pub on_retry: bool,
+    /// `attempt` is given, so a blocking body can apply a timeout itself.
+    pub attempt: bool,
+    /// The function blocks, so nothing can cut its attempts.
+    pub blocking: bool,
+}
+
+impl Keys {
+    /// An async function with no keys.
+    pub const NONE: Self = Self {
+        fields: Fields::UNSET,
+        do_not_retry: &[],
+        retry_only: None,
+        options: false,
+        retry_if: false,
+        classify: false,
+        retry_while: false,
+        on_retry: false,
+        attempt: false,
+        blocking: false,
+    };
+
+    /// The rule that the attribute breaks, if any.
+    #[must_use]
+    pub const fn fault(&self) -> Option<Fault> {
+        if self.options { self.fields.partial_fault() } else { self.fields.fault() }
+    }
+
+    pub(crate) fn is_set(&self, field: PolicyField) -> bool {
+        match field {
+            PolicyField::DoNotRetry => !self.do_not_retry.is_empty(),
+            PolicyField::RetryOnly => self.retry_only.is_some(),
+            PolicyField::RetryIf => self.retry_if,
+            PolicyField::Classify => self.classify,
+            PolicyField::RetryWhile => self.retry_while,
+            PolicyField::OnRetry => self.on_retry,
+            _ => self.fields.get(field).is_some(),
+        }
+    }
+}
+
+/// An entry of `do_not_retry` or `retry_only`.
+#[derive(Clone, Copy, Debug)]
+pub enum Entry {
+    /// A failure type.
+    Name(&'static str),
+    /// A pattern, which the function's own code tests.
+    Pattern {
+        /// Its number among the function's patterns.
+        index: usize,
+        /// The pattern as it was written.
+        source: &'static str,
+        /// The variant that it matches whole, as in `ApiError::Gone`.
+        variant: Option<&'static str>,
+    },
+}
+
+impl Entry {
+    pub(crate) fn name(&self) -> Option<&'static str> {
+        match *self {
+            Self::Name(name) => Some(name),
+            Self::Pattern { .. } => None,
+        }
+    }
+}

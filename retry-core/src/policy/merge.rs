@@ -1,0 +1,89 @@
+//! The one merge: which layer's value is in effect.
+
+use super::list::List;
+use crate::budget::RetryBudget;
+use crate::options::{
+    Annotation, Fields, Keys, PolicyField, PolicyLayer, RetryOptions, RetryOptionsBuilder,
+};
+
+/// What a call's policy is merged from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub(crate) annotation: &'static Annotation,
+    /// From `options = …`, a stub, a closure or a tower layer.
+    pub(crate) options: Option<&'a RetryOptions>,
+    /// From `.with_options(…)` or a request.
+    pub(crate) overrides: Option<&'a RetryOptions>,
+}
+
+impl<'a> Sources<'a> {
+    #[inline]
+    pub(crate) fn keys(self) -> &'static Keys {
+        self.annotation.keys
+    }
+
+    /// The layers above the annotation, lowest first. This is the order of precedence.
+    #[inline]
+    fn layers(self) -> impl DoubleEndedIterator<Item = (PolicyLayer, &'a RetryOptions)> {
+        let layers =
+            [(PolicyLayer::Options, self.options), (PolicyLayer::WithOptions, self.overrides)];
+        layers.into_iter().filter_map(|(layer, options)| Some((layer, options?)))
+    }
+
+    /// The value from the highest run-time layer that has one.
+    #[inline]
+    pub(crate) fn highest<T>(
+        self,
+        get: impl Fn(&'a RetryOptionsBuilder) -> Option<T>,
+    ) -> Option<T> {
+        self.layers().rev().find_map(|(_, options)| get(options.values()))
+    }
+
+    pub(crate) fn fields(self) -> Fields {
+        let mut fields = self.keys().fields;
+        self.layers().for_each(|(_, options)| fields.overlay(&options.values().fields));
+        fields
+    }
+
+    pub(super) fn layer_of(self, field: PolicyField) -> PolicyLayer {
+        let above = self.layers().rev().find_map(|(layer, it)| it.layer_of(field, layer));
+        let annotation = self.keys().is_set(field).then_some(PolicyLayer::Annotation);
+        above.or(annotation).unwrap_or(PolicyLayer::Default)
+    }
+
+    pub(crate) fn do_not_retry(self) -> List<'a> {
+        let mut list = List::of_entries(self.keys().do_not_retry.into());
+        self.layers().for_each(|(_, options)| list.overlay(&options.values().do_not_retry));
+        list
+    }
+
+    pub(crate) fn retry_only(self) -> Option<List<'a>> {
+        match self.highest(|values| values.retry_only.as_ref()) {
+            Some(names) => names.as_ref().map(List::of_names),
+            None => self.keys().retry_only.map(|entries| List::of_entries(entries.into())),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn budget(self) -> Option<&'a RetryBudget> {
+        self.highest(|values| values.budget.as_ref())?.as_ref()
+    }
+
+    /// Whether the merge is known to be valid, and to need the clock or not, without merging.
+    #[inline]
+    pub(crate) fn is_validated(self, needs_clock: bool) -> bool {
+        let keys = self.keys();
+        match (self.options, self.overrides) {
+            // The compiler has checked the annotation, unless it left fields to `options = …`.
+            (None, None) => !keys.options && keys.fields.needs_clock() == needs_clock,
+            (Some(only), None) | (None, Some(only)) => only.validated().contains(keys, needs_clock),
+            (Some(_), Some(_)) => false,
+        }
+    }
+
+    pub(super) fn mark_validated(self, needs_clock: bool) {
+        if let (Some(only), None) | (None, Some(only)) = (self.options, self.overrides) {
+            only.validated().insert(self.keys(), needs_clock);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The policy that a call runs on, and the one validation.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use super::invalid::{InvalidOptions, Setting};
+use super::list::{List, ListedPattern, VariantName};
+use super::merge::Sources;
+use crate::budget::RetryBudget;
+use crate::options::{
+    Annotation, Fault, Fields, Jitter, Keys, Names, PolicyField, PolicyLayer, RetryOptions,
+    RetryOptionsBuilder, with_fields,
+};
+
+/// A complete and valid policy: every layer merged, and the defaults filled in.
+///
+/// It displays as a table of its fields, each with the layer that set it.
+///
+/// ```
+/// use method_retry::{PolicyLayer, method_retry};
+///
+/// #[method_retry(initial_interval_secs = 1, maximum_attempts = 4)]
+/// async fn save() -> std::io::Result<()> {
+///     Ok(())
+/// }
+///
+/// let policy = save().policy()?;
+/// assert_eq!(policy.schedule().map(|wait| wait.as_secs()).collect::<Vec<_>>(), [1, 2, 4]);
+/// assert_eq!(policy.set_by("backoff_coefficient"), Some(PolicyLayer::Default));
+/// # Ok::<(), method_retry::InvalidOptions>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RetryPolicy {
+    pub(crate) fields: Fields,
+    annotation: &'static Annotation,
+    options: Option<RetryOptions>,
+    overrides: Option<RetryOptions>,
+    variant_name: VariantName,
+    /// The lists in the form that the getters give. A running call never needs it.
+    lists: OnceLock<Box<Lists>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Lists {
+    do_not_retry: Listed,
+    retry_only: Option<Listed>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Listed {
+    names: Names,
+    patterns: Vec<ListedPattern>,
+}
+
+impl Sources<'_> {
+    /// Merges the layers. The result is valid if [`validate`](Self::validate) has passed.
+    pub(crate) fn merge(self) -> RetryPolicy {
+        RetryPolicy {
+            fields: self.fields(),
+            annotation: self.annotation,
+            options: self.options.cloned(),
+            overrides: self.overrides.cloned(),
+            variant_name: |_| None,
+            lists: OnceLock::new(),
+        }
+    }
+
+    /// Checks the merged `fields` against the rules, and against what the function can do.
+    pub(crate) fn validate(self, fields: &Fields) -> Result<(), InvalidOptions> {
+        const BLOCKING: &str = "`attempt_timeout` cannot cut a blocking attempt: \
+             switch it off, or take `attempt = …` in the attribute and apply it in the body";
+
+        if self.is_validated(fields.needs_clock()) {
+            return Ok(());
+        }
+        let keys = self.keys();
+        let uncut = keys.blocking && !keys.attempt && fields.attempt_timeout().is_some();
+        let uncut = uncut.then_some(Fault::new(PolicyField::AttemptTimeout, BLOCKING));
+        if let Some(fault) = fields.fault().or(uncut) {
+            return Err(self.merge().blame(fault));
+        }
+        self.mark_validated(fields.needs_clock());
+        Ok(())
+    }
+
+    /// The merged and validated policy, for a user to read.
+    pub(crate) fn policy(self, variant_name: VariantName) -> Result<RetryPolicy, InvalidOptions> {
+        let policy = RetryPolicy { variant_name, ..self.merge() };
+        self.validate(&policy.fields).map(|()| policy)
+    }
+}
+
+impl RetryOptionsBuilder {
+    /// Fills the unset fields with their defaults and checks the result.
+    ///
+    /// # Errors
+    ///
+    /// Names the first field that breaks a rule.
+    pub fn validate_build_with_defaults(self) -> Result<RetryPolicy, InvalidOptions> {
+        let annotation = &const { Annotation::of_type::<Self>(&Keys::NONE) };
+        Sources { annotation, options: Some(&self.build()), overrides: None }.policy(|_| None)
+    }
+}
+
+macro_rules! getters {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $variant:ident: $kind:ident($type:ty) $(= $default:expr)? $(, $off:ident($limit:ty))?;
+    )*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $name(&self) -> $type {
+            self.fields.$name()
+        }
+    )*};
+}
+
+impl RetryPolicy {
+    with_fields!(getters);
+
+    /// The failure types that are not retried.
+    #[must_use]
+    pub fn do_not_retry(&self) -> &[String] {
+        &self.lists().do_not_retry.names.list
+    }
+
+    /// The patterns in the annotation's `do_not_retry`, unless a run-time list replaced them.
+    #[must_use]
+    pub fn do_not_retry_patterns(&self) -> &[ListedPattern] {
+        &self.lists().do_not_retry.patterns
+    }
+
+    /// The failure types in `retry_only`, if there is such a list.
+    #[must_use]
+    pub fn retry_only(&self) -> Option<&[String]> {
+        Some(&self.lists().retry_only.as_ref()?.names.list)
+    }
+
+    /// The patterns in the annotation's `retry_only`, unless a run-time list replaced them.
+    #[must_use]
+    pub fn retry_only_patterns(&self) -> &[ListedPattern] {
+        self.lists().retry_only.as_ref().map_or(&[], |list| &list.patterns)
+    }
+
+    /// The budget that retries are charged to.
+    #[must_use]
+    pub fn budget(&self) -> Option<&RetryBudget> {
+        self.sources().budget()
+    }
+
+    /// Whether an `Ok` value may be retried.
+    #[must_use]
+    pub fn has_retry_while(&self) -> bool {
+        self.annotation.keys.retry_while
+    }
+
+    /// Whether any layer has an `on_retry` hook.
+    #[must_use]
+    pub fn has_on_retry(&self) -> bool {
+        self.layer_of(PolicyField::OnRetry) != PolicyLayer::Default
+    }
+
+    /// The highest layer that set `field`.
+    #[must_use]
+    pub fn layer_of(&self, field: PolicyField) -> PolicyLayer {
+        self.sources().layer_of(field)
+    }
+
+    pub(crate) fn sources(&self) -> Sources<'_> {
+        let (options, overrides) = (self.options.as_ref(), self.overrides.as_ref());
+        Sources { annotation: self.annotation, options, overrides }
+    }
+
+    fn lists(&self) -> &Lists {
+        let listed = |list: List<'_>| Listed {
+            names: Names::only(list.names()),
+            patterns: list.patterns(self.variant_name),
+        };
+        self.lists.get_or_init(|| {
+            let do_not_retry = listed(self.sources().do_not_retry());
+            Box::new(Lists { do_not_retry, retry_only: self.sources().retry_only().map(listed) })
+        })
+    }
+
+    /// Names the layers that are at fault.
+    pub(crate) fn blame(&self, fault: Fault) -> InvalidOptions {
+        let setting = |field: PolicyField| Setting {
+            field: field.name(),
+            value: self.fields.describe(field),
+            layer: self.layer_of(field),
+        };
+        InvalidOptions::new(fault.rule, setting(fault.field), fault.other.map(setting))
+    }
+}
+
+/// Options with every field set. Patterns cannot be carried over. So where `do_not_retry` has any,
+/// its names add to the list below instead of replacing it, and a `retry_only` with any is left unset.
+impl From<RetryPolicy> for RetryOptions {
+    fn from(policy: RetryPolicy) -> Self {
+        let (sources, Lists { do_not_retry, retry_only }) = (policy.sources(), policy.lists());
+        let replaces = do_not_retry.patterns.is_empty();
+        let values = RetryOptionsBuilder {
+            fields: policy.fields.with_defaults(),
+            do_not_retry: Names { replaces, ..do_not_retry.names.clone() },
+            retry_only: match retry_only {
+                Some(list) => list.patterns.is_empty().then(|| Some(list.names.clone())),
+                None => sources.highest(|values| values.retry_only.clone()),
+            },
+            jitter_seed: sources.highest(|values| values.jitter_seed),
+            budget: sources.highest(|values| values.budget.clone()),
+            on_retry: sources.highest(|values| values.on_retry.clone()),
+        };
+        values.build()
+    }
+}
+
+/// Policies are equal when they behave alike, whichever layers set their fields.
+impl PartialEq for RetryPolicy {
+    fn eq(&self, other: &Self) -> bool {
+        let behaviour = |it: &Self| (RetryOptions::from(it.clone()), it.has_retry_while());
+        behaviour(self) == behaviour(other) && self.lists() == other.lists()
+    }
+}

@@ -1,0 +1,65 @@
+//! Why a call gave up.
+
+use std::fmt;
+
+use crate::failure::FailureClass;
+
+/// Why a call gave up. Where several apply, the first listed wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// The merged options break a rule. No attempt was made.
+    InvalidOptions,
+    /// The failure was a cancellation.
+    Cancelled,
+    /// The failure is flagged, listed or filtered as one not to retry.
+    NonRetryable,
+    /// The last attempt was cut, and a limit allows no other.
+    TimedOut,
+    /// `maximum_attempts` was reached.
+    MaximumAttempts,
+    /// The next wait would reach `expiration` or `total_timeout`.
+    Expired,
+    /// The server asked for a wait above `maximum_retry_after`.
+    RetryAfterTooLong,
+    /// The [`RetryBudget`](crate::RetryBudget) is empty.
+    BudgetExhausted,
+}
+
+impl StopReason {
+    /// The variant's name, as events and metrics give it.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        self.words().0
+    }
+
+    /// The reason to give when `limit` stops a call that failed in this way.
+    pub(crate) fn at_limit(limit: Self, failure: FailureClass) -> Self {
+        match failure {
+            FailureClass::Cancelled => Self::Cancelled,
+            FailureClass::TimedOut => Self::TimedOut,
+            _ => limit,
+        }
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::InvalidOptions => ("InvalidOptions", "invalid options"),
+            Self::Cancelled => ("Cancelled", "cancelled"),
+            Self::NonRetryable => ("NonRetryable", "not retryable"),
+            Self::TimedOut => ("TimedOut", "timed out"),
+            Self::MaximumAttempts => ("MaximumAttempts", "attempt limit reached"),
+            Self::Expired => ("Expired", "time limit reached"),
+            Self::RetryAfterTooLong => {
+                ("RetryAfterTooLong", "the server asked for too long a wait")
+            }
+            Self::BudgetExhausted => ("BudgetExhausted", "retry budget exhausted"),
+        }
+    }
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.words().1)
+    }
+}

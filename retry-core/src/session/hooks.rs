@@ -1,0 +1,59 @@
+//! What a session asks of the user's own code.
+
+use std::time::Duration;
+
+use crate::error::Aborted;
+use crate::failure::{ApplicationFailure, Chain, FailureClass, Inspector};
+use crate::options::RetryEvent;
+
+/// The code around an operation that gives `Result<T, E>`: an attribute's keys, a closure's
+/// classifier, or the layer's knowledge of a request. Each default has no opinion.
+pub trait Hooks<T, E> {
+    /// How to look into an error.
+    fn inspector(&self) -> Inspector<E>;
+
+    /// Whether the annotation's pattern number `index` matches the error or one of its causes.
+    fn matches(&mut self, _index: usize, _error: &E, _chain: &Chain<'_>) -> bool {
+        false
+    }
+
+    /// False vetoes a retry.
+    fn retry_if(&mut self, _error: &E) -> bool {
+        true
+    }
+
+    /// A class to use in place of the protocol's default and the error's `hint`.
+    fn classify(
+        &mut self,
+        _error: &E,
+        _attempt: u32,
+        _hint: Option<Duration>,
+    ) -> Option<FailureClass> {
+        None
+    }
+
+    /// Whether an `Ok` value is not ready yet.
+    #[inline]
+    fn retry_while(&mut self, _value: &T) -> bool {
+        false
+    }
+
+    /// The failure that an `Ok` value stands for, as a response with a bad status does.
+    #[inline]
+    fn failure_in(&mut self, _value: &T) -> Option<ApplicationFailure> {
+        None
+    }
+
+    /// Called before each wait.
+    fn on_retry(&mut self, _event: &RetryEvent<'_, E>) {}
+
+    /// The error that stands for `aborted`, if `E` has one.
+    fn convert(&mut self, _aborted: &Aborted) -> Option<E> {
+        None
+    }
+
+    /// Whether another attempt can be started.
+    fn can_repeat(&self) -> bool {
+        true
+    }
+}
