@@ -36,9 +36,9 @@ pub fn print(scratch: &Path) -> Result<()> {
     for group in &groups {
         println!("### {}\n", group.title);
         println!(
-            "| | Ready | Pending | 3 failures | Bytes | Ready, ns | Pending, ns | Pending, 2 threads | 3 failures, ns |"
+            "| | Ready | Pending | Opaque, ready / pending | 3 failures | Bytes | Ready, ns | Pending, ns | Pending, 2 threads | 3 failures, ns |"
         );
-        println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+        println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
         let bytes =
             |row: usize| group.contenders[row].runs.map(|run| run(Ready, 0).cast_signed() as i64);
         for (row, contender) in group.contenders.iter().enumerate() {
@@ -47,9 +47,12 @@ pub fn print(scratch: &Path) -> Result<()> {
                 0 => format!("{small} / {large}"),
                 _ => format!("{:+} / {:+}", small - base[0], large - base[1]),
             };
-            let mut cells: Vec<_> =
-                counts.iter().map(|it| cell(it[first + row], it[first])).collect();
-            cells.push(cell(bytes(row), bytes(0)));
+            let sizes = |[small, large, _]: [i64; 3]| [small, large];
+            let by_size = |it: &[[i64; 3]]| cell(sizes(it[first + row]), sizes(it[first]));
+            let opaque = |row: usize| [counts[0][first + row][2], counts[1][first + row][2]];
+            let mut cells = vec![by_size(&counts[0]), by_size(&counts[1])];
+            cells.extend([cell(opaque(row), opaque(0)), by_size(&counts[2])]);
+            cells.push(cell(sizes(bytes(row)), sizes(bytes(0))));
             cells.extend(times.iter().map(|it| format!("{:.0}", it[first + row])));
             println!("| {} | {} |", contender.name, cells.join(" | "));
         }

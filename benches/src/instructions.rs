@@ -37,7 +37,7 @@ fn counted_region(run: Run, scenario: Scenario, calls: u32) {
 
 /// Instructions per call, by scenario, contender and size. Each is the difference between two
 /// call counts, which leaves the set-up out.
-pub fn count(scratch: &Path) -> Result<Vec<Vec<[i64; 2]>>> {
+pub fn count(scratch: &Path) -> Result<Vec<Vec<[i64; 3]>>> {
     let out = scratch.join("callgrind");
     let region = "method_retry_bench::instructions::counted_region";
     let status = Command::new("valgrind")

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 // Each module imports only those above it.
+mod rare;
 mod time;
 
 mod failure;

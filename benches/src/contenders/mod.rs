@@ -5,6 +5,7 @@ pub mod ours;
 pub mod peers;
 
 use std::hint::black_box;
+use std::pin::Pin;
 use std::sync::LazyLock;
 
 use method_retry::tower::RetryLayer;
@@ -21,8 +22,9 @@ pub type Run = fn(Scenario, u32) -> usize;
 
 pub struct Contender {
     pub name: &'static str,
-    /// With a small future, and with one of 1 KiB.
-    pub runs: [Run; 2],
+    /// With a small future, with one of 1 KiB, and with a small one behind an opaque pointer. The
+    /// last is a byte larger, which gives it code of its own.
+    pub runs: [Run; 3],
 }
 
 pub struct Group {
@@ -49,26 +51,32 @@ pub fn block_on<F: Future>(scenario: Scenario, calls: F) -> F::Output {
     runtime.expect("a runtime").block_on(calls)
 }
 
+/// Hides a future's type, so that none of its code is inlined into the caller.
+fn opaque<T>(future: Pin<&mut dyn Future<Output = T>>) -> Pin<&mut dyn Future<Output = T>> {
+    black_box(future)
+}
+
 /// Writes the loop for each contender, so that each call is compiled as it would be in an
-/// application: awaited directly in an async block.
+/// application: awaited directly in an async block, or polled through a pointer, as a spawned task is.
 macro_rules! group {
     ($title:literal, $script:ident, $($name:literal $({ $($setup:tt)* })? => $call:expr,)*) => {
         Group { title: $title, contenders: vec![$({
-            fn run<const BYTES: usize>(scenario: Scenario, calls: u32) -> usize {
+            fn run<const BYTES: usize, const OPAQUE: bool>(scenario: Scenario, calls: u32) -> usize {
                 block_on(scenario, async {
                     let script = Script::new(scenario);
                     $($($setup)*)?
                     let mut succeeded = 0;
                     for _ in 0..calls {
                         let $script = black_box(&script);
-                        succeeded += u32::from($call.await.is_ok());
+                        let result = if OPAQUE { opaque(std::pin::pin!($call)).await } else { $call.await };
+                        succeeded += u32::from(result.is_ok());
                     }
                     assert!(succeeded == calls || $name.starts_with("no retries"), $name);
                     let $script = &script;
                     size_of_val(&$call)
                 })
             }
-            Contender { name: $name, runs: [run::<0>, run::<1024>] }
+            Contender { name: $name, runs: [run::<0, false>, run::<1024, false>, run::<1, true>] }
         }),*] }
     };
 }

@@ -22,7 +22,7 @@ where
     let sources = Sources { annotation: O::ANNOTATION, options, overrides: None };
     let (mut session, mut failed) = (Session::default(), None);
     loop {
-        let attempt = match session.start_at_once(sources).filter(|_| failed.is_none()) {
+        let attempt = match failed.is_none().then(|| session.start_at_once(sources)).flatten() {
             Some(first) => first,
             None => {
                 let caller =

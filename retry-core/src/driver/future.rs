@@ -64,7 +64,7 @@ where
         let sources = Sources { annotation: O::ANNOTATION, options: this.options.get(), overrides };
         let ending = 'call: {
             if this.attempt.is_none() {
-                let attempt = match this.pacer.session.start_at_once(sources) {
+                let attempt = match this.pacer.as_mut().project().session.start_at_once(sources) {
                     Some(first) => first,
                     None => match ready!(this.pacer.as_mut().poll_turn::<_, _, Form>(
                         cx,
@@ -75,6 +75,7 @@ where
                         Break(ending) => break 'call ending,
                     },
                 };
+                this.pacer.as_mut().project().timer.set(attempt.deadline);
                 this.attempt.set(Some(operation.start(attempt)));
             }
             let Some(mut running) = this.attempt.as_mut().as_pin_mut() else { unreachable!() };
@@ -128,10 +129,7 @@ impl<K, W: Sleeper> Pacer<K, W> {
             hooks,
             is_detailed: Form::IS_DETAILED,
         }) {
-            Step::Attempt(attempt) => {
-                this.timer.set(attempt.deadline);
-                Poll::Ready(Continue(attempt))
-            }
+            Step::Attempt(attempt) => Poll::Ready(Continue(attempt)),
             Step::Wait(wait) => start_wait(this.timer, cx, wait),
             Step::Stop(ending) => Poll::Ready(Break(ending.map_err(Form::from))),
         }

@@ -15,5 +15,7 @@ pub use closure::{
 };
 pub use future::Driver;
 pub use once::AttemptError;
-pub(crate) use operation::{Detail, Plain};
+#[cfg(feature = "tower")]
+pub(crate) use operation::Detail;
+pub(crate) use operation::Plain;
 pub use operation::{Operation, OptionsSlot};

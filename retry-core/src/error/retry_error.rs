@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
+use std::sync::OnceLock;
 
 use super::aborted::Aborted;
 use crate::failure::{
@@ -34,7 +35,10 @@ register!(error_or_context: RetryError<eyre::Report>);
 /// # }
 /// ```
 #[derive(Clone)]
-pub struct RetryError<E> {
+pub struct RetryError<E>(Box<Parts<E>>);
+
+#[derive(Clone)]
+struct Parts<E> {
     reason: StopReason,
     attempts: u32,
     /// Why the body has no error to give, if it has none.
@@ -48,15 +52,12 @@ pub struct RetryError<E> {
 struct Own<E> {
     error: E,
     inspector: Inspector<E>,
-    carrier: Option<Box<Carrier>>,
+    carrier: OnceLock<Option<Box<Carrier>>>,
 }
 
 impl<E> Own<E> {
     fn new(error: E, inspector: Inspector<E>) -> Self {
-        let view = (inspector.view)(&error);
-        let is_error = (inspector.as_error)(&error, []).is_some();
-        let carrier = if is_error { None } else { Chain::new(view).to_carrier() };
-        Self { error, inspector, carrier }
+        Self { error, inspector, carrier: OnceLock::new() }
     }
 
     fn view(&self) -> View<'_> {
@@ -81,7 +82,7 @@ impl<E: Debug> Display for Own<E> {
 
 impl<E: Debug> Error for Own<E> {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        Some(self.carrier.as_deref()?)
+        Some(self.carrier.get_or_init(|| Chain::new(self.view()).to_carrier()).as_deref()?)
     }
 }
 
@@ -92,7 +93,7 @@ impl<E> RetryError<E> {
         last: E,
         inspector: Inspector<E>,
     ) -> Self {
-        Self { reason, attempts, aborted: None, own: Some(Own::new(last, inspector)) }
+        Self(Box::new(Parts { reason, attempts, aborted: None, own: Some(Own::new(last, inspector)) }))
     }
 
     pub(crate) fn aborted(
@@ -102,37 +103,37 @@ impl<E> RetryError<E> {
         inspector: Inspector<E>,
     ) -> Self {
         let own = converted.map(|error| Own::new(error, inspector));
-        Self { reason, attempts: aborted.attempts(), aborted: Some(aborted), own }
+        Self(Box::new(Parts { reason, attempts: aborted.attempts(), aborted: Some(aborted), own }))
     }
 
     /// Why the call gave up.
     #[must_use]
     pub fn reason(&self) -> StopReason {
-        self.reason
+        self.0.reason
     }
 
     /// How many attempts were started.
     #[must_use]
     pub fn attempts(&self) -> u32 {
-        self.attempts
+        self.0.attempts
     }
 
     /// The error that the last attempt returned. It is `None` if that attempt was cut, or none ran.
     #[must_use]
     pub fn last_error(&self) -> Option<&E> {
-        self.own.as_ref().filter(|_| self.aborted.is_none()).map(|own| &own.error)
+        self.0.own.as_ref().filter(|_| self.0.aborted.is_none()).map(|own| &own.error)
     }
 
     /// Takes the [last error](Self::last_error).
     #[must_use]
     pub fn into_last_error(self) -> Option<E> {
-        self.own.filter(|_| self.aborted.is_none()).map(|own| own.error)
+        self.0.own.filter(|_| self.0.aborted.is_none()).map(|own| own.error)
     }
 
     /// What is wrong with the options, if they are the reason.
     #[must_use]
     pub fn invalid_options(&self) -> Option<&InvalidOptions> {
-        self.aborted.as_ref()?.invalid_options()
+        self.0.aborted.as_ref()?.invalid_options()
     }
 
     /// The error that a plain `.await` gives: the last attempt's, or an [`Aborted`] if it has none.
@@ -145,7 +146,7 @@ impl<E> RetryError<E> {
     }
 
     pub(crate) fn into_own(self) -> Result<E, Aborted> {
-        match (self.own, self.aborted) {
+        match (self.0.own, self.0.aborted) {
             (Some(own), _) => Ok(own.error),
             (None, Some(aborted)) => Err(aborted),
             (None, None) => unreachable!("each constructor sets one of them"),
@@ -156,8 +157,8 @@ impl<E> RetryError<E> {
 impl<E: Debug> Debug for RetryError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct("RetryError");
-        out.field("reason", &self.reason).field("attempts", &self.attempts);
-        match &self.aborted {
+        out.field("reason", &self.0.reason).field("attempts", &self.0.attempts);
+        match &self.0.aborted {
             Some(aborted) => out.field("aborted", &aborted.to_string()),
             None => out.field("last_error", &self.last_error()),
         };
@@ -167,16 +168,16 @@ impl<E: Debug> Debug for RetryError<E> {
 
 impl<E: Debug> Display for RetryError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { reason, attempts, .. } = self;
+        let Parts { reason, attempts, .. } = &*self.0;
         let plural = if *attempts == 1 { "" } else { "s" };
         write!(f, "gave up after {attempts} attempt{plural} ({reason})")?;
         if !f.alternate() {
             return Ok(());
         }
-        if let Some(aborted) = &self.aborted {
+        if let Some(aborted) = &self.0.aborted {
             return write!(f, ": {aborted}");
         }
-        let Some(own) = &self.own else { return Ok(()) };
+        let Some(own) = &self.0.own else { return Ok(()) };
         let error = (own.inspector.as_error)(&own.error, []).unwrap_or(own);
         write!(f, ": {error}")?;
         causes(error).try_for_each(|cause| write!(f, ": {cause}"))
@@ -185,10 +186,10 @@ impl<E: Debug> Display for RetryError<E> {
 
 impl<E: Debug + 'static> Error for RetryError<E> {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        match (self.invalid_options(), &self.own) {
+        match (self.invalid_options(), &self.0.own) {
             (Some(invalid), _) => Some(invalid),
             (None, Some(own)) => (own.inspector.as_error)(&own.error, []).or(Some(own)),
-            (None, None) => Some(self.aborted.as_ref()?),
+            (None, None) => Some(self.0.aborted.as_ref()?),
         }
     }
 }
@@ -209,8 +210,8 @@ impl<E> Failure for RetryError<E> {
     speak_for!(its causes);
 
     fn __facts(&self) -> Facts<'_> {
-        let aborted = self.aborted.as_ref().map(|aborted| View::of_failure(aborted));
-        let own = self.own.as_ref().filter(|_| self.invalid_options().is_none()).map(Own::view);
+        let aborted = self.0.aborted.as_ref().map(|aborted| View::of_failure(aborted));
+        let own = self.0.own.as_ref().filter(|_| self.invalid_options().is_none()).map(Own::view);
         Facts { cause: own.or(aborted), ..Facts::default() }
     }
 }

@@ -38,10 +38,11 @@ impl<'a> Chain<'a> {
         Self::from_link(Link { view, facts: failure.__facts(), hidden: false })
     }
 
+    #[inline]
     fn from_link(first: Link<'a>) -> Self {
-        let mut causes = Vec::new();
-        add_causes(&mut causes, first);
-        Self { first, causes }
+        let mut chain = Self { first, causes: Vec::new() };
+        add_causes(&mut chain.causes, &chain.first);
+        chain
     }
 
     /// The links that lists and patterns can match.
@@ -99,18 +100,19 @@ impl<'a> Chain<'a> {
     }
 }
 
-fn add_causes<'a>(causes: &mut Vec<Link<'a>>, mut link: Link<'a>) {
+fn add_causes<'a>(causes: &mut Vec<Link<'a>>, first: &Link<'a>) {
+    let (mut link, mut next) = (first, None);
     while causes.len() < MOST_LINKS {
         let mut hidden = link.hidden || link.facts.hides_causes;
         if let Some(context) = link.context() {
             let context = Link::new(View::of_failure(context), hidden);
             causes.push(context);
-            add_causes(causes, context);
+            add_causes(causes, &context);
             hidden |= context.facts.hides_causes;
         }
         let Some(cause) = link.cause() else { return };
-        link = Link::new(cause, hidden);
-        causes.push(link);
+        link = next.insert(Link::new(cause, hidden));
+        causes.push(*link);
     }
 }
 

@@ -7,6 +7,7 @@ use super::table::with_fields;
 #[cfg(feature = "serde")]
 use super::value::Kind;
 use super::value::{Value, rule};
+use crate::time::sooner;
 
 macro_rules! fields {
     ($(
@@ -173,9 +174,10 @@ impl Fields {
         self.attempt_timeout().is_some() || self.total_timeout().is_some()
     }
 
-    /// Whether a call must note when it starts.
+    /// All that a first attempt needs to know: whether to note when it starts, and its timeout.
     #[inline]
-    pub(crate) fn needs_clock(&self) -> bool {
-        self.has_timeout() || self.expiration().is_some()
+    pub(crate) fn first_limits(&self) -> (bool, Option<Duration>) {
+        let timeout = sooner(self.attempt_timeout(), self.total_timeout());
+        (timeout.is_some() || self.expiration().is_some(), timeout)
     }
 }

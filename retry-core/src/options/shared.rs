@@ -85,28 +85,29 @@ impl RetryOptions {
 /// Remembers the annotations with which these options made a valid policy, so that a call need not
 /// merge and validate again before its first attempt.
 ///
-/// A slot holds the address of an annotation's keys, plus one if the policy needs the clock. Where
+/// A slot holds the address of an annotation's keys, plus one if the options leave its time limits
+/// as they are. Where
 /// two annotations share a slot, the later replaces the earlier.
 #[derive(Default)]
-pub(crate) struct Validated([AtomicUsize; 31]);
+pub(crate) struct Validated([AtomicUsize; 32]);
 
 impl Validated {
     #[inline]
     fn slot(&self, keys: &'static Keys) -> (&AtomicUsize, usize) {
         let address = std::ptr::from_ref(keys).addr();
-        (&self.0[address % self.0.len()], address)
+        (&self.0[address / 64 % self.0.len()], address)
     }
 
-    /// Whether the policy is known to be valid, and to need the clock or not.
+    /// Whether the policy is known to be valid, with the annotation's own time limits or with others.
     #[inline]
-    pub(crate) fn contains(&self, keys: &'static Keys, needs_clock: bool) -> bool {
+    pub(crate) fn contains(&self, keys: &'static Keys, own_limits: bool) -> bool {
         let (slot, address) = self.slot(keys);
-        slot.load(Relaxed) == address + usize::from(needs_clock)
+        slot.load(Relaxed) == address + usize::from(own_limits)
     }
 
-    pub(crate) fn insert(&self, keys: &'static Keys, needs_clock: bool) {
+    pub(crate) fn insert(&self, keys: &'static Keys, own_limits: bool) {
         let (slot, address) = self.slot(keys);
-        slot.store(address + usize::from(needs_clock), Relaxed);
+        slot.store(address + usize::from(own_limits), Relaxed);
     }
 }
 

@@ -25,9 +25,8 @@ impl<'a> Sources<'a> {
     /// The layers above the annotation, lowest first. This is the order of precedence.
     #[inline]
     fn layers(self) -> impl DoubleEndedIterator<Item = (PolicyLayer, &'a RetryOptions)> {
-        let layers =
-            [(PolicyLayer::Options, self.options), (PolicyLayer::WithOptions, self.overrides)];
-        layers.into_iter().filter_map(|(layer, options)| Some((layer, options?)))
+        let options = self.options.map(|it| (PolicyLayer::Options, it));
+        options.into_iter().chain(self.overrides.map(|it| (PolicyLayer::WithOptions, it)))
     }
 
     /// The value from the highest run-time layer that has one.
@@ -39,6 +38,7 @@ impl<'a> Sources<'a> {
         self.layers().rev().find_map(|(_, options)| get(options.values()))
     }
 
+    #[inline]
     pub(crate) fn fields(self) -> Fields {
         let mut fields = self.keys().fields;
         self.layers().for_each(|(_, options)| fields.overlay(&options.values().fields));
@@ -69,21 +69,31 @@ impl<'a> Sources<'a> {
         self.highest(|values| values.budget.as_ref())?.as_ref()
     }
 
-    /// Whether the merge is known to be valid, and to need the clock or not, without merging.
+    /// Fields with the time limits of the merge, if it is known to be valid and to have no others
+    /// than the annotation's.
     #[inline]
-    pub(crate) fn is_validated(self, needs_clock: bool) -> bool {
+    pub(crate) fn known_limits(self) -> Option<&'static Fields> {
         let keys = self.keys();
         match (self.options, self.overrides) {
             // The compiler has checked the annotation, unless it left fields to `options = …`.
-            (None, None) => !keys.options && keys.fields.needs_clock() == needs_clock,
-            (Some(only), None) | (None, Some(only)) => only.validated().contains(keys, needs_clock),
-            (Some(_), Some(_)) => false,
+            (None, None) => (!keys.options).then_some(&keys.fields),
+            _ => self.is_validated(true).then_some(&keys.fields),
         }
     }
 
-    pub(super) fn mark_validated(self, needs_clock: bool) {
+    /// Whether the merge has passed validation before, with or without `own_limits`: the time
+    /// limits of the annotation alone.
+    #[inline]
+    pub(super) fn is_validated(self, own_limits: bool) -> bool {
+        match (self.options, self.overrides) {
+            (Some(only), None) | (None, Some(only)) => only.validated().contains(self.keys(), own_limits),
+            _ => false,
+        }
+    }
+
+    pub(super) fn mark_validated(self, own_limits: bool) {
         if let (Some(only), None) | (None, Some(only)) = (self.options, self.overrides) {
-            only.validated().insert(self.keys(), needs_clock);
+            only.validated().insert(self.keys(), own_limits);
         }
     }
 }

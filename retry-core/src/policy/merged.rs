@@ -54,6 +54,7 @@ struct Listed {
 
 impl Sources<'_> {
     /// Merges the layers. The result is valid if [`validate`](Self::validate) has passed.
+    #[inline]
     pub(crate) fn merge(self) -> RetryPolicy {
         RetryPolicy {
             fields: self.fields(),
@@ -70,16 +71,17 @@ impl Sources<'_> {
         const BLOCKING: &str = "`attempt_timeout` cannot cut a blocking attempt: \
              switch it off, or take `attempt = …` in the attribute and apply it in the body";
 
-        if self.is_validated(fields.needs_clock()) {
+        let keys = self.keys();
+        let own_limits = fields.first_limits() == keys.fields.first_limits();
+        if self.is_validated(own_limits) {
             return Ok(());
         }
-        let keys = self.keys();
         let uncut = keys.blocking && !keys.attempt && fields.attempt_timeout().is_some();
         let uncut = uncut.then_some(Fault::new(PolicyField::AttemptTimeout, BLOCKING));
         if let Some(fault) = fields.fault().or(uncut) {
             return Err(self.merge().blame(fault));
         }
-        self.mark_validated(fields.needs_clock());
+        self.mark_validated(own_limits);
         Ok(())
     }
 

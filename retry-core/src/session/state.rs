@@ -14,6 +14,7 @@ use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass};
 use crate::options::{Fields, Jitter, Keys, RetryEvent};
 use crate::policy::{Decision, RetryPolicy, Sources, StopReason};
+use crate::rare::Rare;
 use crate::time::{Clock, after};
 
 /// What a driver does next.
@@ -36,7 +37,7 @@ pub(crate) struct Caller<'a, T, E> {
 pub(crate) struct Session<K> {
     /// When the call began, if a limit needs to know.
     started: Option<Instant>,
-    retries: Option<Box<Retries<K>>>,
+    retries: Rare<Box<Retries<K>>>,
 }
 
 /// All that a first success does not need.
@@ -69,18 +70,32 @@ enum Funding {
 impl<K> Default for Session<K> {
     #[inline]
     fn default() -> Self {
-        Self { started: None, retries: None }
+        Self { started: None, retries: Rare(None) }
     }
 }
 
 impl<K> Session<K> {
-    /// The first attempt, if it can start with no further look at the policy or the clock.
+    /// The first attempt, if it can start without a merge. With nothing set at run time, this
+    /// folds to a constant.
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "out of line, it adds 40 instructions to every call")]
+    pub(crate) fn start_at_once(&mut self, sources: Sources<'_>) -> Option<Attempt> {
+        if self.retries.0.is_some() || sources.budget().is_some_and(RetryBudget::holds_back) {
+            return None;
+        }
+        let limits = sources.known_limits()?;
+        Some(self.first_attempt(limits, clock(sources.keys())))
+    }
+
+    /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    pub(crate) fn start_at_once(&self, sources: Sources<'_>) -> Option<Attempt> {
-        let is_plain = self.retries.is_none()
-            && sources.is_validated(false)
-            && !sources.budget().is_some_and(RetryBudget::holds_back);
-        is_plain.then(|| Attempt { number: 1, deadline: None, clock: clock(sources.keys()) })
+    fn first_attempt(&mut self, limits: &Fields, clock: Clock) -> Attempt {
+        let ((needs_clock, timeout), mut deadline) = (limits.first_limits(), None);
+        if needs_clock {
+            let now = *self.started.insert(clock.now());
+            deadline = timeout.map(|timeout| after(now, timeout));
+        }
+        Attempt { number: 1, deadline, clock }
     }
 
     /// Says whether an attempt starts now. Ask at the start of the call, and after each wait.
@@ -88,11 +103,11 @@ impl<K> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
-        if self.retries.is_none() {
+        if self.retries.0.is_none() {
             return self.begin(caller);
         }
         let (policy, elapsed) = (caller.sources.merge(), self.elapsed(caller));
-        let retries = self.retries.get_or_insert_default();
+        let retries = self.retries.0.get_or_insert_default();
         // The wait was chosen to fit, but a busy runtime can poll the call late.
         if let Some(reason) = overdue(&policy, elapsed)
             && let Some(ending) = retries.end_in_wait(caller, reason)
@@ -124,15 +139,12 @@ impl<K> Session<K> {
             let failed = Failed::aborted(invalid.into(), caller.hooks);
             return Step::Stop(give_up(caller, failed, StopReason::InvalidOptions, 0));
         }
-        let clock = clock(sources.keys());
-        self.started = fields.needs_clock().then(|| clock.now());
+        let first = self.first_attempt(&fields, clock(sources.keys()));
         if sources.budget().is_some_and(RetryBudget::holds_back) {
-            self.retries.get_or_insert_default().funding = Funding::Needed;
+            self.retries.0.get_or_insert_default().funding = Funding::Needed;
             return self.before_attempt(caller);
         }
-        let timeout = fields.timeout(1, Duration::ZERO);
-        let deadline = self.started.zip(timeout).map(|(now, timeout)| after(now, timeout));
-        Step::Attempt(Attempt { number: 1, deadline, clock })
+        Step::Attempt(first)
     }
 
     #[inline]
@@ -145,7 +157,7 @@ impl<K> Session<K> {
     /// The failure of an attempt that its timeout cut.
     pub(crate) fn cut<T, E>(&self, hooks: &mut dyn Hooks<T, E>) -> Failed<T, E> {
         let (attempts, text) =
-            (self.retries.as_ref()).map_or((1, None), |it| (it.attempts, it.last_text.clone()));
+            (self.retries.0.as_ref()).map_or((1, None), |it| (it.attempts, it.last_text.clone()));
         Failed::aborted(Aborted::new(StopReason::TimedOut, attempts, text), hooks)
     }
 
@@ -159,7 +171,7 @@ impl<K> Session<K> {
         K: Slot<Result<T, E>>,
     {
         let (policy, elapsed) = (caller.sources.merge(), self.elapsed(caller));
-        let (attempt, turn) = self.retries.as_ref().map_or((1, 1), |it| (it.attempts, it.turns));
+        let (attempt, turn) = self.retries.0.as_ref().map_or((1, 1), |it| (it.attempts, it.turns));
         let view = failed.view(caller.hooks.inspector());
         let chain = Chain::new(view);
         let class = failed.classify(&Filters::of(caller.sources), caller.hooks, attempt, &chain);
@@ -199,7 +211,7 @@ impl<K> Session<K> {
         failed.report_retry(caller.sources, caller.hooks, event);
 
         let may_end = may_end_in_wait(&policy.fields, caller.sources.keys(), &funding);
-        let retries = self.retries.get_or_insert_default();
+        let retries = self.retries.0.get_or_insert_default();
         if (may_end || policy.fields.has_timeout()) && matches!(failed, Failed::Error(_)) {
             retries.last_text = view.printable().map(|error| error.to_string().into());
         }
@@ -217,7 +229,7 @@ impl<K> Session<K> {
     }
 
     fn was_paid(&self) -> bool {
-        self.retries.as_ref().is_some_and(|retries| matches!(retries.funding, Funding::Paid))
+        self.retries.0.as_ref().is_some_and(|retries| matches!(retries.funding, Funding::Paid))
     }
 }
 

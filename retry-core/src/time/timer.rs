@@ -8,6 +8,8 @@ use pin_project_lite::pin_project;
 use tokio::task::coop::{has_budget_remaining, unconstrained};
 use tokio::time::{Sleep, sleep_until};
 
+use crate::rare::Rare;
+
 pin_project! {
     /// A deadline that can be moved. The runtime hears of it only when it is polled, so an attempt
     /// that never waits needs no timer.
@@ -57,6 +59,7 @@ pin_project! {
 }
 
 impl Sleeper for InlineSleep {
+    #[inline]
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
         let (mut slot, deadline) = (self.project().sleep, (*deadline).into());
         if slot.is_none() {
@@ -73,11 +76,11 @@ impl Sleeper for InlineSleep {
 
 /// Allocates it when it is first needed, which keeps other futures small.
 #[derive(Default)]
-pub struct BoxedSleep(Option<Pin<Box<InlineSleep>>>);
+pub struct BoxedSleep(Rare<Pin<Box<InlineSleep>>>);
 
 impl Sleeper for BoxedSleep {
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
-        let sleep = self.get_mut().0.get_or_insert_with(|| Box::into_pin(Box::default()));
+        let sleep = self.get_mut().0.0.get_or_insert_with(|| Box::into_pin(Box::default()));
         sleep.as_mut().poll_until(deadline, cx)
     }
 }
