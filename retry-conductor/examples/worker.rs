@@ -1,12 +1,11 @@
 //! Serves the task type `echo`, whose output is its input.
 //!
 //! With `CONDUCTOR_SERVER_URL`, such as `http://127.0.0.1:8080/api`, it works until SIGTERM or
-//! Ctrl-C, using `CONDUCTOR_AUTH_KEY` and `CONDUCTOR_AUTH_SECRET` if they are set. Without it, it
-//! starts the test server, runs a few tasks and exits.
+//! Ctrl-C, with the other settings that the environment has. Without it, it starts
+//! the test server, runs a few tasks and exits.
 
 use std::env;
 
-use anyhow::Context;
 use method_retry_conductor::{
     Client, Runner, Summary, Task, TaskError, TaskResult, Worker, termination_signal,
 };
@@ -28,23 +27,15 @@ impl Worker for Echo {
 #[tokio::main]
 pub(crate) async fn main() -> anyhow::Result<()> {
     tracing_subscriber::fmt().with_writer(std::io::stderr).init();
-    let summary = match variable("CONDUCTOR_SERVER_URL") {
-        Some(url) => serve(url).await?,
-        None => demonstrate().await?,
-    };
+    let has_server = env::var_os("CONDUCTOR_SERVER_URL").is_some_and(|url| !url.is_empty());
+    let summary = if has_server { serve().await? } else { demonstrate().await? };
     println!("{summary:?}");
     Ok(())
 }
 
-async fn serve(url: String) -> anyhow::Result<Summary> {
+async fn serve() -> anyhow::Result<Summary> {
     let signal = termination_signal()?;
-    let mut client = Client::builder(url);
-    if let Some(key) = variable("CONDUCTOR_AUTH_KEY") {
-        let secret = variable("CONDUCTOR_AUTH_SECRET")
-            .context("CONDUCTOR_AUTH_KEY needs CONDUCTOR_AUTH_SECRET")?;
-        client = client.credentials(key, secret);
-    }
-    let runner = Runner::new(client.build()?).worker(Echo);
+    let runner = Runner::new(Client::from_env()?).worker(Echo);
     println!("Serving `echo` until SIGTERM or Ctrl-C");
     Ok(runner.run(signal).await?)
 }
@@ -63,8 +54,4 @@ async fn demonstrate() -> anyhow::Result<Summary> {
         println!("{} {:?} {}", task.id, task.status, task.output());
     }
     Ok(summary)
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -1,5 +1,7 @@
 use std::error::Error;
 
+pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
+
 /// Bounds the walk, since nothing stops a chain of sources from being a cycle.
 const MOST_CAUSES: usize = 16;
 

@@ -2,7 +2,9 @@
 #![forbid(unsafe_code)]
 
 mod client;
+mod environment;
 mod error_chain;
+mod lease;
 mod runner;
 mod setting;
 mod task;
@@ -14,4 +16,4 @@ pub use setting::InvalidSetting;
 pub use task::{JsonObject, Task, TaskLog, TaskResult, TaskResultStatus, TaskStatus};
 pub use worker::{FnWorker, TaskError, Worker, create, create_typed};
 
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
+use error_chain::BoxError;

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use http::{HeaderValue, StatusCode, Uri};
+use http::{HeaderValue, StatusCode};
+use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tokio::time::Instant;
@@ -35,7 +36,7 @@ pub(super) struct Authenticator {
 
 impl Authenticator {
     pub(super) fn new(
-        url: Uri,
+        url: Url,
         credentials: &Credentials,
         lifetime: Duration,
     ) -> Result<Self, InvalidSetting> {
@@ -74,13 +75,13 @@ impl Authenticator {
         {
             return Ok(token.clone());
         }
-        let header = read_token(transport.send(&self.fetch, None).await?)?;
+        let header = read_token(&transport.send(&self.fetch, None).await?)?;
         let generation = cached.as_ref().map_or(0, |token| token.generation + 1);
         Ok(cached.insert(Token { header, fetched: Instant::now(), generation }).clone())
     }
 }
 
-fn read_token(reply: Reply) -> Result<Option<HeaderValue>, RequestError> {
+fn read_token(reply: &Reply) -> Result<Option<HeaderValue>, RequestError> {
     #[derive(Deserialize)]
     struct Issued {
         token: String,
@@ -92,8 +93,8 @@ fn read_token(reply: Reply) -> Result<Option<HeaderValue>, RequestError> {
             Err(RequestError::CredentialsRefused(reply.status))
         }
         _ => {
-            let issued = serde_json::from_slice::<Issued>(&reply.into_success()?).ok();
-            let mut header = issued
+            let mut header = serde_json::from_value::<Issued>(reply.json()?)
+                .ok()
                 .and_then(|issued| HeaderValue::try_from(issued.token).ok())
                 .ok_or(RequestError::InvalidReply { expected: "a token" })?;
             header.set_sensitive(true);

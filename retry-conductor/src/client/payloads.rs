@@ -1,25 +1,15 @@
 use bytes::Bytes;
+use reqwest::Url;
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::transport::{Call, to_json};
+use super::transport::{Call, Reply, to_json};
 use super::url::{absolute, encoded};
 use super::{Client, RequestError, retries};
 use crate::error_chain::describe;
 use crate::{JsonObject, Task, TaskResult};
 
-/// Sizes of an output's JSON, in bytes.
-pub(super) struct OutputLimits {
-    pub(super) external_above: usize,
-    pub(super) refused_above: usize,
-}
-
-impl OutputLimits {
-    pub(super) fn allow_inline(&self, size: usize) -> bool {
-        size <= self.external_above.min(self.refused_above)
-    }
-}
-
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Location {
     uri: Option<String>,
     path: Option<String>,
@@ -71,42 +61,44 @@ impl Client {
     }
 
     async fn download(&self, payload_type: &str, path: &str) -> Result<JsonObject, RequestError> {
-        let (_, json) = self.transfer("READ", payload_type, path, Call::get).await?;
-        serde_json::from_slice(&json)
-            .map_err(|_| RequestError::InvalidReply { expected: "a JSON object" })
+        match self.transfer("READ", payload_type, path, Call::get, Reply::json).await? {
+            (_, Value::Object(payload)) => Ok(payload),
+            _ => Err(RequestError::InvalidReply { expected: "a JSON object" }),
+        }
     }
 
     async fn upload(&self, json: Bytes) -> Result<String, RequestError> {
         let put = |url| Call::put_payload(url, json.clone());
-        let (path, _) = self.transfer("WRITE", "TASK_OUTPUT", "", put).await?;
+        let (path, ()) =
+            self.transfer("WRITE", "TASK_OUTPUT", "", put, Reply::expect_empty).await?;
         path.filter(|path| !path.is_empty()).ok_or(RequestError::NoStorage)
     }
 
-    /// Gives the payload's path and the store's reply. Signed URLs are short-lived, so each attempt
-    /// asks for its own.
-    async fn transfer(
+    /// Gives the payload's path and what the store said. Signed URLs are short-lived, so each
+    /// attempt asks for its own.
+    async fn transfer<T>(
         &self,
         operation: &str,
         payload_type: &str,
         path: &str,
-        call_store: impl Fn(http::Uri) -> Call,
-    ) -> Result<(Option<String>, Bytes), RequestError> {
+        call_store: impl Fn(Url) -> Call,
+        read_reply: fn(&Reply) -> Result<T, RequestError>,
+    ) -> Result<(Option<String>, T), RequestError> {
         let locate = Call::get(self.0.url.join(format_args!(
             "/tasks/externalstoragelocation?path={}&operation={operation}&payloadType={payload_type}",
             encoded(path)
         ))?);
-        let invalid =
-            || RequestError::InvalidReply { expected: "an HTTP location for the payload" };
         retries::run("payload transfer", &self.0.retries.request, || async {
-            let body = self.attempt(&locate).await?;
-            if body.is_empty() {
-                return Err(RequestError::NoStorage);
-            }
-            let Location { uri, path } = serde_json::from_slice(&body).map_err(|_| invalid())?;
+            let Location { uri, path } = self.send(&locate).await?.expect(|body| match body {
+                [] => Some(Location::default()),
+                json => serde_json::from_slice(json).ok(),
+            })?;
             let uri = uri.filter(|uri| !uri.is_empty()).ok_or(RequestError::NoStorage)?;
-            let call = call_store(absolute(&uri).ok_or_else(invalid)?);
+            let url = absolute(&uri).ok_or(RequestError::InvalidReply {
+                expected: "an HTTP location for the payload",
+            })?;
             // Straight to the transport: the store must never see the token.
-            Ok((path, self.0.transport.send(&call, None).await?.into_success()?))
+            Ok((path, read_reply(&self.0.transport.send(&call_store(url), None).await?)?))
         })
         .await
     }

@@ -44,11 +44,15 @@ impl Client {
         let in_flight = Mutex::new(());
         let attempts = retries::run("poll", &self.0.retries.poll, || async {
             let _in_flight = in_flight.lock().await;
-            let body = if wanted() { self.attempt(&call).await? } else { Bytes::new() };
+            if !wanted() {
+                return Ok(Vec::new());
+            }
+            let reply = self.send(&call).await?;
+            let body = reply.success()?;
             if body.is_empty() {
                 return Ok(Vec::new());
             }
-            Claim::decode_batch(&body)
+            Claim::decode_batch(body)
                 .ok_or(RequestError::InvalidReply { expected: "a JSON array of tasks" })
         });
         let stopped_between_attempts = async {
@@ -72,26 +76,26 @@ impl Client {
             queue.long_poll_timeout.as_millis(),
             domain.unwrap_or_default(),
         ))?;
-        Ok(Call::get(url))
+        Ok(Call::get_batch(url, count))
     }
 
     /// Tells a 2.x server that the task has arrived. False means that it is someone else's.
     pub(crate) async fn ack(&self, task_id: &str, worker_id: &str) -> Result<bool, RequestError> {
         let url = self.0.url.task(task_id, format_args!("/ack?workerid={}", encoded(worker_id)))?;
-        let call = Call::post(url, "application/json", Bytes::new());
+        let call = Call::post(url, Bytes::new());
         let may_have_acked = AtomicBool::new(false);
         retries::run("ack", &self.0.retries.request, || async {
             // Only the first ack says true, so after a lost reply false is no refusal.
             let is_repeat = may_have_acked.swap(true, Ordering::Relaxed);
             let reply = self.send(&call).await?;
-            match reply.status {
-                // 3.x has no such route, and needs no ack.
-                StatusCode::NOT_FOUND => return Ok(true),
-                StatusCode::TOO_MANY_REQUESTS => may_have_acked.store(is_repeat, Ordering::Relaxed),
-                _ => {}
+            // 3.x has no such route, and needs no ack.
+            if reply.status == StatusCode::NOT_FOUND && reply.field("status").is_some() {
+                return Ok(true);
             }
-            let acked: bool = serde_json::from_slice(&reply.into_success()?)
-                .map_err(|_| RequestError::InvalidReply { expected: "true or false" })?;
+            let acked = reply.expect(|body| serde_json::from_slice::<bool>(body).ok());
+            let acked = acked.inspect_err(|error| {
+                may_have_acked.store(is_repeat || error.leaves_doubt(), Ordering::Relaxed);
+            })?;
             Ok(acked || is_repeat)
         })
         .await

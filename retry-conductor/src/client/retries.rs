@@ -22,13 +22,13 @@ impl Retries {
     }
 
     /// Lays these options over the defaults, and checks the outcome before any request needs it.
-    pub(super) fn over_defaults(&self) -> Result<Self, InvalidSetting> {
+    pub(super) fn over_defaults(&self, attempt_timeout: Duration) -> Result<Self, InvalidSetting> {
         // No maximum interval here: a user's longer initial interval would then be invalid.
         let backoff = || {
             RetryOptions::builder()
                 .initial_interval(Duration::from_millis(100))
                 .jitter(Jitter::Equal)
-                .attempt_timeout(Duration::from_secs(30))
+                .attempt_timeout(attempt_timeout)
         };
         let merge = |setting, defaults: RetryOptions, overrides| {
             let merged = defaults.merge(overrides);

@@ -1,15 +1,26 @@
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
+use bytes::Bytes;
+use futures_util::future::OptionFuture;
 use http::StatusCode;
 use method_retry::Failure;
+use serde_json::Value;
 
-use super::transport::{Call, Reply};
+use super::transport::{Call, Reply, to_json};
 use super::{Client, RequestError, retries};
+use crate::lease::Lease;
 use crate::task::Claim;
-use crate::{Task, TaskLog, TaskResult, TaskStatus};
+use crate::{Task, TaskLog, TaskResult};
 
 /// The server drops an update's log entries beyond this many.
 const LOGS_PER_UPDATE: usize = 10;
+
+/// The task that a result is about, as this process holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Claimed<'a> {
+    pub(crate) task: &'a Task,
+    pub(crate) lease: Option<&'a Lease>,
+}
 
 impl Client {
     /// Sends a result, such as one that [`on_error_update`](crate::Worker::on_error_update) stored.
@@ -24,66 +35,100 @@ impl Client {
         self.report(result, None, false).await.map(drop)
     }
 
-    /// Sends the result of the `claimed` task. With `claim_next`, the same request may claim another.
+    /// Whether a result may bring the next task, as far as is known.
+    pub(crate) fn can_chain(&self) -> bool {
+        self.0.has_update_v2.get() != Some(&false)
+    }
+
+    /// Sends the result of the `claimed` task. With `claim_next`, which is only for a terminal
+    /// result, the same request may claim another.
     pub(crate) async fn report(
         &self,
         result: &TaskResult,
-        claimed: Option<&Task>,
+        claimed: Option<Claimed<'_>>,
         claim_next: bool,
     ) -> Result<Option<Claim>, RequestError> {
-        let call = self.update_call(result).await?;
-        let chains =
-            claim_next && result.is_terminal() && self.0.has_update_v2.get() != Some(&false);
-        let was_tried = AtomicBool::new(false);
+        let json = self.update_json(result).await?;
+        let lease = claimed.and_then(|claimed| claimed.lease);
+        let take_turn = || OptionFuture::from(lease.map(Lease::result_turn));
+        // Waiting for an extension here takes no time from the first attempt.
+        let first_turn = Mutex::new(Some(take_turn().await));
+        if let Some(lease) = lease
+            && !result.is_terminal()
+        {
+            lease.begin_hand_back();
+        }
         retries::run("update", &self.0.retries.update, || async {
-            let is_repeat = was_tried.swap(true, Ordering::Relaxed);
+            let first_turn = first_turn.lock().unwrap_or_else(PoisonError::into_inner).take();
+            let is_repeat = first_turn.is_none();
+            let _turn = match first_turn {
+                Some(turn) => turn,
+                None => take_turn().await,
+            };
             // Each `update-v2` whose reply is lost strands a task, so repeats take the plain route.
-            if chains && !is_repeat {
-                return self.update_and_claim(&call).await;
-            }
-            if is_repeat
-                && !result.is_terminal()
-                && let Some(claimed) = claimed
-                && Box::pin(self.has_moved_on(claimed)).await?
-            {
-                return Ok(None);
-            }
-            self.attempt(&call).await.map(|_| None)
+            let next = if claim_next && !is_repeat {
+                self.update_and_claim(&result.task_id, &json).await?
+            } else {
+                let has_arrived = if let Some(Claimed { task, .. }) = claimed
+                    && is_repeat
+                    && !result.is_terminal()
+                {
+                    Box::pin(self.has_moved_on(&task.task_id, task.poll_count)).await?
+                } else {
+                    false
+                };
+                if !has_arrived {
+                    self.post_update(&result.task_id, &json).await?;
+                }
+                None
+            };
+            lease.inspect(|lease| lease.end());
+            Ok(next)
         })
         .await
     }
 
-    async fn update_call(&self, result: &TaskResult) -> Result<Call, RequestError> {
-        let call = |result| Call::post_json(self.0.update_url.clone(), result);
-        let as_it_is = call(result);
-        if result.logs.len() <= LOGS_PER_UPDATE
-            && self.0.output_limits.allow_inline(as_it_is.body_size())
+    async fn update_json(&self, result: &TaskResult) -> Result<Bytes, RequestError> {
+        let as_it_is = to_json(result);
+        if result.logs.len() <= LOGS_PER_UPDATE && self.0.output_limits.allow_inline(as_it_is.len())
         {
             return Ok(as_it_is);
         }
         let mut fitted = result.clone();
         join_excess(&mut fitted.logs);
         Box::pin(self.store_large_output(&mut fitted)).await?;
-        Ok(call(&fitted))
+        Ok(to_json(&fitted))
     }
 
-    async fn update_and_claim(&self, update: &Call) -> Result<Option<Claim>, RequestError> {
-        let reply = self.send(&update.with_url(self.0.update_v2_url.clone())).await;
+    async fn post_update(&self, task_id: &str, json: &Bytes) -> Result<(), RequestError> {
+        self.send(&Call::post(self.0.update_url.clone(), json.clone())).await?.expect_id(task_id)
+    }
+
+    async fn update_and_claim(
+        &self,
+        task_id: &str,
+        json: &Bytes,
+    ) -> Result<Option<Claim>, RequestError> {
+        let reply = self.send(&Call::post(self.0.update_v2_url.clone(), json.clone())).await;
         let seems_missing = reply.as_ref().is_ok_and(lacks_route);
-        match reply.and_then(Reply::into_success) {
-            Ok(body) => {
-                let next = str::from_utf8(&body).ok().and_then(Claim::decode);
-                if next.is_some() || body.is_empty() {
-                    let _ = self.0.has_update_v2.set(true);
-                    return Ok(next);
-                }
+        let next = reply.and_then(|reply| {
+            reply.expect(|body| match reply.status {
+                StatusCode::NO_CONTENT => Some(None),
+                _ => str::from_utf8(body).ok().and_then(Claim::decode).map(Some),
+            })
+        });
+        match next {
+            Ok(next) => {
+                let _ = self.0.has_update_v2.set(true);
+                return Ok(next);
             }
+            Err(RequestError::Gateway { retry_after: None, .. }) => {}
             Err(error) if !seems_missing && !error.is_non_retryable() => return Err(error),
             Err(_) => {}
         }
         // Repeating a terminal update is safe, and settles whatever that reply left open: a 404,
         // for one, can mean an unknown task as well as an unknown route.
-        Box::pin(self.attempt(update)).await?;
+        Box::pin(self.post_update(task_id, json)).await?;
         if seems_missing {
             let _ = self.0.has_update_v2.set(false);
         }
@@ -92,15 +137,25 @@ impl Client {
 
     /// Whether the task has left our hands. Repeating `IN_PROGRESS` would then take it from the
     /// worker that has claimed it since.
-    async fn has_moved_on(&self, claimed: &Task) -> Result<bool, RequestError> {
-        let body = match self.attempt(&Call::get(self.0.url.task(&claimed.task_id, "")?)).await {
-            Ok(body) => body,
-            Err(error) if error.is_non_retryable() => return Ok(false),
-            Err(error) => return Err(error),
+    pub(super) async fn has_moved_on(
+        &self,
+        task_id: &str,
+        poll_count: i32,
+    ) -> Result<bool, RequestError> {
+        let reply = self.send(&Call::get(self.0.url.task(task_id, "")?)).await;
+        let read = |body: &[u8]| {
+            // 2.x has no content for an unknown task.
+            if body.is_empty() {
+                return Some(false);
+            }
+            let now: Value = serde_json::from_slice(body).ok()?;
+            let is_claimed_again = now["pollCount"].as_i64() > Some(poll_count.into());
+            (now["taskId"] == task_id).then(|| is_claimed_again || now["status"] == "SCHEDULED")
         };
-        Ok(serde_json::from_slice::<Task>(&body).is_ok_and(|now| {
-            now.poll_count > claimed.poll_count || now.status == TaskStatus::Scheduled
-        }))
+        match reply.and_then(|reply| reply.expect(read)) {
+            Err(error) if error.is_non_retryable() => Ok(false),
+            outcome => outcome,
+        }
     }
 }
 

@@ -1,137 +1,18 @@
 //! Drives workers. Each has a lane: one poller, and slots that each work on one task at a time.
 
+mod builder;
 mod lane;
 mod leases;
 mod options;
 mod poller;
+mod rescue;
+mod run;
+mod settings;
 mod shutdown;
 mod slot;
 mod summary;
 
-use std::fmt;
-use std::sync::Arc;
-use std::time::Duration;
-
-use futures_util::future::{BoxFuture, FutureExt};
-use tokio_util::task::AbortOnDropHandle;
-
+pub use builder::Runner;
 pub use options::WorkerOptions;
 pub use shutdown::termination_signal;
 pub use summary::Summary;
-
-use self::lane::Lane;
-use self::leases::Leases;
-use self::shutdown::Shutdown;
-use self::summary::Tally;
-use crate::{Client, InvalidSetting, Worker};
-
-/// Checks a worker's settings and gives its poller, not yet started.
-type Preparation =
-    Box<dyn FnOnce(Arc<Run>) -> Result<BoxFuture<'static, ()>, InvalidSetting> + Send>;
-
-/// Polls for any number of workers, executes their tasks and reports the results.
-#[must_use]
-pub struct Runner {
-    client: Client,
-    workers: Vec<Preparation>,
-    grace_period: Duration,
-    ack: bool,
-    extend_leases: bool,
-}
-
-/// What all lanes of a running [`Runner`] share.
-struct Run {
-    client: Client,
-    ack: bool,
-    leases: Leases,
-    shutdown: Shutdown,
-    tally: Tally,
-}
-
-impl Runner {
-    /// A runner with no workers yet.
-    pub fn new(client: Client) -> Self {
-        Self {
-            client,
-            workers: Vec::new(),
-            grace_period: Duration::from_secs(20),
-            ack: false,
-            extend_leases: true,
-        }
-    }
-
-    /// Adds a worker with the default [`WorkerOptions`].
-    pub fn worker(self, worker: impl Worker) -> Self {
-        self.worker_with(worker, WorkerOptions::new())
-    }
-
-    /// Adds a worker with its own concurrency or domain.
-    pub fn worker_with(mut self, worker: impl Worker, options: WorkerOptions) -> Self {
-        self.workers
-            .push(Box::new(|run| Ok(Arc::new(Lane::new(worker, options, run)?).poll().boxed())));
-        self
-    }
-
-    /// How long a shutdown waits for polls, tasks and updates. Default: 20 s.
-    pub fn grace_period(mut self, period: Duration) -> Self {
-        self.grace_period = period;
-        self
-    }
-
-    /// Whether to send `/ack` before executing a task. Without it, a 1.x or 2.x server offers a
-    /// slow task to a second worker. Default: false.
-    pub fn ack(mut self, ack: bool) -> Self {
-        self.ack = ack;
-        self
-    }
-
-    /// Whether to extend each task's lease until its result is delivered. Turn it off to let the
-    /// response timeout end a task that hangs. Default: true.
-    pub fn extend_leases(mut self, extend: bool) -> Self {
-        self.extend_leases = extend;
-        self
-    }
-
-    /// Works until `shutdown` completes. Then it claims no more, finishes the polls and tasks under
-    /// way, reports them and returns. A server that is down or refuses polls does not end it.
-    ///
-    /// Dropping the future is a shutdown with no grace period, which goes on in the background.
-    ///
-    /// # Errors
-    ///
-    /// Before any poll, if there is no worker or a worker's settings are invalid.
-    pub async fn run(self, shutdown: impl Future) -> Result<Summary, InvalidSetting> {
-        if self.workers.is_empty() {
-            return Err(InvalidSetting::new("runner", "it has no worker"));
-        }
-        let run = Arc::new(Run {
-            client: self.client,
-            ack: self.ack,
-            leases: Leases::new(self.extend_leases),
-            shutdown: Shutdown::default(),
-            tally: Tally::default(),
-        });
-        let pollers = self.workers.into_iter().map(|prepare| prepare(run.clone()));
-        let pollers = pollers.collect::<Result<Vec<_>, _>>()?;
-
-        let _if_dropped = run.shutdown.on_drop();
-        let lease_keeper = run.leases.clone().keep(run.client.clone());
-        let _lease_keeper = AbortOnDropHandle::new(tokio::spawn(lease_keeper));
-        for poller in pollers {
-            run.shutdown.spawn(poller);
-        }
-
-        shutdown.await;
-        let drained = run.shutdown.drain(self.grace_period).await;
-        Ok(run.tally.summary(!drained))
-    }
-}
-
-impl fmt::Debug for Runner {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Runner")
-            .field("client", &self.client)
-            .field("workers", &self.workers.len())
-            .finish_non_exhaustive()
-    }
-}

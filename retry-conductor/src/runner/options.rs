@@ -1,4 +1,12 @@
 /// How a [`Runner`](crate::Runner) runs one worker.
+///
+/// ```
+/// use method_retry_conductor::{Runner, Worker, WorkerOptions};
+///
+/// fn add(runner: Runner, worker: impl Worker) -> Runner {
+///     runner.worker_with(worker, WorkerOptions::new().concurrency(64).domain("blue"))
+/// }
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WorkerOptions {
@@ -13,7 +21,7 @@ impl WorkerOptions {
     }
 
     /// How many of the worker's tasks may be under way at once, from 1 to 65,536. A task holds its
-    /// slot from before the poll until its result is delivered.
+    /// slot until its result is delivered.
     pub fn concurrency(mut self, slots: usize) -> Self {
         self.concurrency = slots;
         self

@@ -5,28 +5,41 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::sync::OwnedSemaphorePermit;
-use tokio::time::timeout;
 
 use super::lane::{Held, Lane};
-use super::shutdown::HAND_BACK_TIME;
+use super::rescue::Rescue;
+use super::run::Run;
+use crate::client::Claimed;
 use crate::error_chain::describe;
 use crate::task::Claim;
-use crate::{RequestError, Task, TaskError, TaskResult, Worker};
+use crate::{RequestError, Task, TaskError, TaskResult, TaskResultStatus, Worker};
 
 /// A declined task that came back at once would be declined again in a busy loop.
 const LEAST_DECLINE_DELAY: Duration = Duration::from_secs(1);
 
 impl<W: Worker> Lane<W> {
     /// Occupies a slot with one task, and then with each that an update brings.
-    pub(super) async fn work(self: Arc<Self>, first: Held, _slot: Option<OwnedSemaphorePermit>) {
+    pub(super) async fn work(
+        self: Arc<Self>,
+        first: Held,
+        mut ticket: Option<OwnedSemaphorePermit>,
+    ) {
+        let abandon = &self.run.shutdown.abandon;
+        let _slot = abandon.run_until_cancelled(self.slots.acquire()).await;
         let mut next = Some(first);
-        while let Some(Held { mut claim, lease: _lease }) = next.take() {
-            match self.run.shutdown.abandon.run_until_cancelled(self.result_of(&mut claim)).await {
+        while let Some(Held { mut claim, lease }) = next.take() {
+            let result = abandon.run_until_cancelled(self.result_of(&mut claim)).await;
+            let lease = lease.as_ref().map(|guard| &*guard.lease);
+            let claimed = Claimed { task: &claim.task, lease };
+            match result {
                 Some(Some(result)) => {
-                    next = self.deliver(&claim.task, result).await.map(|claim| self.hold(claim));
+                    next = self
+                        .deliver(claimed, result, &mut ticket)
+                        .await
+                        .map(|claim| self.hold(claim));
                 }
                 Some(None) => {}
-                None => Box::pin(self.interrupt(&claim.task)).await,
+                None => Box::pin(self.interrupt(claimed)).await,
             }
         }
     }
@@ -52,13 +65,18 @@ impl<W: Worker> Lane<W> {
     }
 
     async fn accept_and_execute(&self, task: &Task) -> Option<TaskResult> {
-        let declined =
-            || Some(TaskResult::hand_back(task, self.polling_interval.max(LEAST_DECLINE_DELAY)));
+        let declined = || {
+            Some(TaskResult::hand_back(
+                task,
+                self.settings.polling_interval.max(LEAST_DECLINE_DELAY),
+            ))
+        };
         if !self.worker.pre_ack(task) {
             return declined();
         }
         if self.run.ack {
-            match Box::pin(self.run.client.ack(&task.task_id, &self.queue.worker_id)).await {
+            match Box::pin(self.run.client.ack(&task.task_id, &self.settings.queue.worker_id)).await
+            {
                 Ok(true) => {}
                 Ok(false) => return None,
                 Err(error) => {
@@ -75,62 +93,95 @@ impl<W: Worker> Lane<W> {
     }
 
     /// Gets the result to the server or to `on_error_update`, and may claim the next task.
-    async fn deliver(&self, task: &Task, result: TaskResult) -> Option<Claim> {
-        let result = result.addressed(task, &self.queue.worker_id);
-        let claim_next = result.is_terminal()
+    async fn deliver(
+        &self,
+        claimed: Claimed<'_>,
+        result: TaskResult,
+        ticket: &mut Option<OwnedSemaphorePermit>,
+    ) -> Option<Claim> {
+        let Run { client, shutdown, tally, .. } = &*self.run;
+        let result = result.addressed(claimed.task, &self.settings.queue.worker_id);
+        let rescue = Rescue::new(&self.worker, claimed.task, &result, shutdown);
+        let wants_next = result.is_terminal()
             && self.has_backlog.load(Ordering::Relaxed)
             && self.surplus.load(Ordering::Relaxed) == 0
             && self.may_claim();
-        let report = self.run.client.report(&result, Some(task), claim_next);
-        match self.run.shutdown.abandon.run_until_cancelled(report).await {
+        let claim_next = wants_next && client.can_chain();
+        if wants_next && !claim_next {
+            // Without `update-v2`, a poll beside the update fetches this slot's next task.
+            *ticket = None;
+        }
+        let report = client.report(&result, Some(claimed), claim_next);
+        match shutdown.abandon.run_until_cancelled(report).await {
             Some(Ok(next)) => {
-                self.run.tally.delivered.increment();
-                if claim_next && next.is_none() {
+                rescue.cancel();
+                tally.delivered.increment();
+                if claim_next && next.is_none() && client.can_chain() {
                     self.has_backlog.store(false, Ordering::Relaxed);
                 }
                 next
             }
             failure => {
-                Box::pin(self.give_up(task, &result, failure.and_then(Result::err))).await;
+                let error = failure.and_then(Result::err);
+                Box::pin(self.give_up(claimed, result.status, rescue, error)).await;
                 None
             }
         }
     }
 
-    async fn give_up(&self, task: &Task, result: &TaskResult, error: Option<RequestError>) {
+    async fn give_up(
+        &self,
+        claimed: Claimed<'_>,
+        status: TaskResultStatus,
+        rescue: Rescue<'_, W>,
+        error: Option<RequestError>,
+    ) {
         let shutdown = &self.run.shutdown;
         let cause = error
             .as_ref()
             .map_or_else(|| "the grace period ran out".to_owned(), |error| describe(error));
-        tracing::error!(task_id = task.task_id, error = cause, "could not deliver a result");
+        tracing::error!(
+            task_id = claimed.task.task_id,
+            error = cause,
+            "could not deliver a result"
+        );
         self.run.tally.undelivered.increment();
-        let hook = AssertUnwindSafe(async { self.worker.on_error_update(task, result).await });
-        if shutdown.rescue(hook.catch_unwind()).await.is_err() {
-            tracing::error!(task_id = task.task_id, "`on_error_update` panicked");
-        }
+        shutdown
+            .rescue(async {
+                // The hook may send the result itself, and no extension must undo that.
+                if let Some(lease) = claimed.lease {
+                    lease.end();
+                    shutdown.until_last_call(lease.result_turn()).await;
+                }
+                rescue.hand_over().await;
+            })
+            .await;
 
-        // The server is reachable, and a retry would only make the same output again.
-        if matches!(error, Some(RequestError::OutputTooLarge { .. })) {
-            let notice = self.notify(task, TaskResult::failed_with_terminal_error(cause));
+        // The server is reachable, and running the task again would end the same way.
+        if matches!(
+            (error, status),
+            (Some(RequestError::OutputTooLarge { .. }), _)
+                | (Some(RequestError::Unreadable), TaskResultStatus::Canceled)
+        ) {
+            let notice = self.notify(claimed, TaskResult::failed_with_terminal_error(cause));
             shutdown.abandon.run_until_cancelled(notice).await;
         }
     }
 
     /// Frees a cancelled task for another worker, which would otherwise wait out its lease.
-    async fn interrupt(&self, task: &Task) {
+    async fn interrupt(&self, claimed: Claimed<'_>) {
         self.run.tally.interrupted.increment();
-        tracing::warn!(task_id = task.task_id, "cancelled a task at shutdown");
-        let _ =
-            timeout(HAND_BACK_TIME, self.notify(task, TaskResult::hand_back(task, Duration::ZERO)))
-                .await;
+        tracing::warn!(task_id = claimed.task.task_id, "cancelled a task at shutdown");
+        let notice = self.notify(claimed, TaskResult::hand_back(claimed.task, Duration::ZERO));
+        self.run.shutdown.until_last_call(notice).await;
     }
 
     /// Sends an update that is not the worker's result. If it is lost, the lease runs out instead.
-    async fn notify(&self, task: &Task, notice: TaskResult) {
-        let notice = notice.addressed(task, &self.queue.worker_id);
-        if let Err(error) = self.run.client.report(&notice, Some(task), false).await {
+    async fn notify(&self, claimed: Claimed<'_>, notice: TaskResult) {
+        let notice = notice.addressed(claimed.task, &self.settings.queue.worker_id);
+        if let Err(error) = self.run.client.report(&notice, Some(claimed), false).await {
             tracing::warn!(
-                task_id = task.task_id,
+                task_id = claimed.task.task_id,
                 error = describe(&error),
                 "could not release a task"
             );

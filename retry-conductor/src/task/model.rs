@@ -4,12 +4,25 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use super::JsonObject;
+/// A task's input or output, which Conductor requires to be an object.
+pub type JsonObject = serde_json::Map<String, serde_json::Value>;
 
 /// A unit of work that this process has claimed.
 ///
 /// Times are milliseconds since the Unix epoch, 0 when unset. A field that the server leaves out
 /// or sends as null has its default. `Debug` shows no payload.
+///
+/// ```
+/// use method_retry_conductor::Task;
+///
+/// #[derive(serde::Deserialize)]
+/// struct Photo { width: u32 }
+///
+/// // To test a worker, make its task from JSON.
+/// let task: Task = serde_json::from_str(r#"{"taskId": "t-1", "inputData": {"width": 320}}"#)?;
+/// assert_eq!(task.input::<Photo>()?.width, 320);
+/// # Ok::<_, method_retry_conductor::TaskError>(())
+/// ```
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]

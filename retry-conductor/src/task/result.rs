@@ -14,6 +14,15 @@ const LONGEST_CALLBACK_SECONDS: u64 = i32::MAX as u64;
 /// The runner fills in the two ids and the worker's identity. A result can be stored with serde and
 /// sent later with [`Client::update`](crate::Client::update). `Debug` shows no payload, reason or
 /// log.
+///
+/// ```
+/// use method_retry_conductor::{TaskResult, TaskResultStatus};
+/// use serde_json::json;
+///
+/// let result = TaskResult::completed(json!({ "bytes": 18211 })).with_log("resized");
+/// assert_eq!(result.status, TaskResultStatus::Completed);
+/// assert_eq!(result.output_data["bytes"], 18211);
+/// ```
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -55,7 +64,8 @@ pub enum TaskResultStatus {
     FailedWithTerminalError,
     /// The task goes back to its queue, with its output saved and no retry used.
     InProgress,
-    /// The workflow is terminated. Servers before 3.32 refuse this.
+    /// The workflow is terminated. Servers before 3.32 refuse this, and the runner then fails the
+    /// task for good.
     Canceled,
 }
 

@@ -15,6 +15,14 @@ type Execution = BoxFuture<'static, Result<TaskResult, TaskError>>;
 type OnErrorUpdate = dyn Fn(Task, TaskResult) -> BoxFuture<'static, ()> + Send + Sync;
 
 /// Makes a worker from a function of the whole task.
+///
+/// ```
+/// use method_retry_conductor::{Task, TaskError, TaskResult, create};
+///
+/// let worker = create("count_retries", async |task: Task| {
+///     Ok::<_, TaskError>(TaskResult::completed(task.retry_count).with_log("counted"))
+/// });
+/// ```
 pub fn create<F, Fut, E>(task_type: impl Into<String>, function: F) -> FnWorker
 where
     F: Fn(Task) -> Fut + Send + Sync + 'static,
@@ -30,6 +38,15 @@ where
 ///
 /// The input is read by [`Task::input`], so one that does not fit is a terminal failure. The output
 /// goes to [`TaskResult::completed`].
+///
+/// ```
+/// use method_retry_conductor::create_typed;
+///
+/// #[derive(serde::Deserialize)]
+/// struct Text { digits: String }
+///
+/// let worker = create_typed("parse", async |text: Text| text.digits.parse::<u64>());
+/// ```
 pub fn create_typed<F, Fut, I, O, E>(task_type: impl Into<String>, function: F) -> FnWorker
 where
     F: Fn(I) -> Fut + Send + Sync + 'static,
@@ -50,6 +67,15 @@ where
 }
 
 /// A [`Worker`] made by [`create`] or [`create_typed`].
+///
+/// ```
+/// use method_retry_conductor::{TaskError, TaskResult, Worker, create};
+///
+/// let worker = create("ping", async |_| Ok::<_, TaskError>(TaskResult::completed("pong")))
+///     .with_identity("box-3")
+///     .with_on_error_update(async |task, _| eprintln!("{} was not reported", task.task_id));
+/// assert_eq!(worker.identity(), "box-3");
+/// ```
 #[must_use]
 pub struct FnWorker {
     task_type: String,

@@ -4,7 +4,6 @@ use std::time::Duration;
 use super::TaskError;
 use crate::{Task, TaskResult};
 
-/// Sixteen inputs of the largest size that a server sends inline fit the default reply limit.
 pub(super) const DEFAULT_POLL_COUNT: usize = 16;
 pub(super) const DEFAULT_POLLING_INTERVAL: Duration = Duration::from_secs(1);
 pub(super) const DEFAULT_LONG_POLL_TIMEOUT: Duration = Duration::from_millis(100);
@@ -17,6 +16,22 @@ pub(super) fn host_name() -> String {
 ///
 /// Write the two asynchronous methods as `async fn`. The runner reads the name, the identity and
 /// the three polling settings once, when it starts.
+///
+/// ```
+/// use method_retry_conductor::{Task, TaskError, TaskResult, Worker};
+///
+/// struct Echo;
+///
+/// impl Worker for Echo {
+///     fn task_def_name(&self) -> &str {
+///         "echo"
+///     }
+///
+///     async fn execute(&self, task: &Task) -> Result<TaskResult, TaskError> {
+///         Ok(TaskResult::completed(task.input_data.clone()))
+///     }
+/// }
+/// ```
 pub trait Worker: Send + Sync + 'static {
     /// The task type to poll for.
     fn task_def_name(&self) -> &str;
@@ -35,6 +50,9 @@ pub trait Worker: Send + Sync + 'static {
 
     /// Receives a result that the server could not be told: it refused the update, the retries ran
     /// out, or the grace period did. The runner has logged the cause, and waits for this to return.
+    ///
+    /// If the runtime ends first, this is called on a runtime of its own, and all such calls get
+    /// 5 s together. A call that the old runtime had begun is then made a second time.
     ///
     /// The server may have the result all the same, if only its reply was lost. Default: nothing.
     fn on_error_update(&self, task: &Task, result: &TaskResult) -> impl Future<Output = ()> + Send {

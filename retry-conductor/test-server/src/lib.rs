@@ -7,13 +7,22 @@
 
 mod api;
 mod engine;
+mod exchange;
+mod faults;
 mod options;
+mod proxy;
+mod route;
 mod server;
+mod state;
 mod version;
 mod wire;
 
 pub use engine::{LogEntry, NewTask, Progress, Status, TaskRecord};
+pub use exchange::Exchange;
+pub use faults::Fault;
 pub use options::Options;
+pub use proxy::TestProxy;
+pub use route::Route;
 pub use server::TestServer;
 pub use version::Version;
-pub use wire::{Exchange, Fault, Route};
+pub use wire::Identity;

@@ -10,12 +10,18 @@ pub struct Options {
     pub version: Version,
     /// Serves HTTPS with a fresh self-signed certificate.
     pub tls: bool,
+    /// With `tls`, demands [`client_identity`](crate::TestServer::client_identity).
+    pub client_certificate: bool,
     /// The key and secret to demand, as Orkes does. Without them `/token` answers 404.
     pub credentials: Option<(&'static str, &'static str)>,
     /// How many requests a token is good for.
     pub token_uses: u64,
-    /// Whether external payload storage is configured.
+    /// Whether external payload storage is configured. Without it a location has no URL.
     pub storage: bool,
+    /// Payloads above this many bytes live in external storage.
+    pub external_above: usize,
+    /// The time between a lease extension's reading a task and its writing it back.
+    pub extension_window: Duration,
     /// Makes a batch poll wait for its whole count, as the SQL queues do.
     pub whole_batches: bool,
     /// How many tasks more than asked for a batch poll hands out.
@@ -33,9 +39,12 @@ impl Default for Options {
         Self {
             version: Version::CURRENT,
             tls: false,
+            client_certificate: false,
             credentials: None,
             token_uses: u64::MAX,
             storage: true,
+            external_above: 3072 * 1024,
+            extension_window: Duration::from_millis(1),
             whole_batches: false,
             surplus: 0,
             unacked_timeout: Duration::from_secs(60),

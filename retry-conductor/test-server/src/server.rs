@@ -1,46 +1,26 @@
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-use crate::api::Tokens;
 use crate::engine::Engine;
-use crate::wire::{self, FaultPlan};
+use crate::state::{Shared, lock};
+use crate::wire::{self, Identity, Tls};
 use crate::{Exchange, Fault, NewTask, Options, Progress, Route, TaskRecord};
 
 const TICK: Duration = Duration::from_millis(10);
 /// Long enough for a loaded machine, short enough that a stuck test ends.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub(crate) struct Shared {
-    pub(crate) options: Options,
-    pub(crate) origin: String,
-    engine: Mutex<Engine>,
-    pub(crate) tokens: Mutex<Tokens>,
-    pub(crate) faults: Mutex<FaultPlan>,
-    pub(crate) exchanges: Mutex<Vec<Exchange>>,
-    pub(crate) connections: Mutex<JoinSet<()>>,
-    pub(crate) connections_accepted: AtomicUsize,
-}
-
-impl Shared {
-    pub(crate) fn engine(&self) -> MutexGuard<'_, Engine> {
-        lock(&self.engine)
-    }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A running server. Dropping it stops it.
 pub struct TestServer {
     shared: Arc<Shared>,
-    certificate: Option<String>,
+    pub(crate) address: SocketAddr,
+    tls: Option<Tls>,
     _background: JoinSet<()>,
 }
 
@@ -54,11 +34,10 @@ impl TestServer {
         let options = options.into();
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.expect("a free port");
         let address = listener.local_addr().expect("a bound socket has an address");
-        let (tls, certificate) =
-            options.tls.then(|| wire::self_signed().expect("a certificate")).unzip();
+        let tls = options.tls.then(|| Tls::new(options.client_certificate).expect("certificates"));
         let shared = Arc::new(Shared {
             origin: format!("{}://{address}", if options.tls { "https" } else { "http" }),
-            engine: Mutex::new(Engine::new(options.version)),
+            engine: Mutex::new(Engine::new(options.version, options.external_above)),
             options,
             tokens: Mutex::default(),
             faults: Mutex::default(),
@@ -67,7 +46,8 @@ impl TestServer {
             connections_accepted: AtomicUsize::new(0),
         });
         let mut background = JoinSet::new();
-        background.spawn(wire::accept(listener, tls, shared.clone()));
+        let acceptor = tls.as_ref().map(|tls| tls.acceptor.clone());
+        background.spawn(wire::accept(listener, acceptor, shared.clone()));
         let swept = shared.clone();
         background.spawn(async move {
             loop {
@@ -75,7 +55,7 @@ impl TestServer {
                 swept.engine().sweep();
             }
         });
-        Self { shared, certificate, _background: background }
+        Self { shared, address, tls, _background: background }
     }
 
     /// The base URL for a client.
@@ -87,7 +67,13 @@ impl TestServer {
     /// The certificate to trust, as PEM, if the server speaks TLS.
     #[must_use]
     pub fn certificate(&self) -> Option<&str> {
-        self.certificate.as_deref()
+        self.tls.as_ref().map(|tls| &*tls.certificate)
+    }
+
+    /// The client certificate that it accepts, if the server speaks TLS.
+    #[must_use]
+    pub fn client_identity(&self) -> Option<&Identity> {
+        self.tls.as_ref().map(|tls| &tls.client)
     }
 
     /// Schedules a task and gives its id.
@@ -165,6 +151,11 @@ impl TestServer {
     /// Makes every request of a kind meet this fault.
     pub fn fail_always(&self, route: Route, fault: Fault) {
         lock(&self.shared.faults).always.push((route, fault));
+    }
+
+    /// Has a gateway answer every request with this fault in the server's place, until `None`.
+    pub fn gateway(&self, answer: Option<Fault>) {
+        lock(&self.shared.faults).gateway = answer;
     }
 
     /// Makes the share `rate` of all requests meet one of these faults.

@@ -92,13 +92,11 @@ async fn neither_token_nor_secret_follows_a_redirect() {
     let elsewhere = server().await;
     for route in [Route::Token, Route::Other] {
         let server = orkes(u64::MAX).await;
-        server.fail_next(
-            route,
-            [Fault::with_header(307, "location", &format!("{}/token", elsewhere.url()))],
-        );
+        let location = format!("{}/token", elsewhere.url());
+        server.fail_always(route, Fault::with_header(307, "location", &location));
         let error =
             authenticated(&server).build().unwrap().log("some-task", "line").await.unwrap_err();
-        assert_eq!(error.to_string(), "the reply was 307 Temporary Redirect");
+        assert!(matches!(error, RequestError::Gateway { status, .. } if status == 307), "{error}");
     }
     assert_eq!(elsewhere.connections(), 0);
 }

@@ -7,9 +7,6 @@ use serde_json::json;
 
 use crate::harness::*;
 
-/// With two slots and one task the poll is not full, so the result takes `POST /tasks`.
-const UNCHAINED: usize = 2;
-
 #[tokio::test]
 async fn default_options_retry_every_passing_fault() {
     let server = server().await;

@@ -1,17 +1,19 @@
-//! Runs `examples/worker.rs` in a process of its own, by starting this test binary again.
+//! Runs `examples/worker.rs` in a process of its own.
 
 #![cfg(unix)]
 
 #[path = "../../examples/worker.rs"]
 mod program;
 
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use method_retry_conductor_test_server::{Fault, NewTask, Route, Status};
 use serde_json::json;
+use tokio::process::Child;
 
 use crate::auth::{KEY, orkes};
+use crate::child;
 
 #[test]
 #[ignore = "the entry point of the other tests' child process"]
@@ -20,29 +22,21 @@ fn child() {
 }
 
 fn start(url: &str) -> Child {
-    Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", "example::child", "--ignored", "--nocapture"])
-        .envs([
-            ("CONDUCTOR_SERVER_URL", url),
-            ("CONDUCTOR_AUTH_KEY", KEY.0),
-            ("CONDUCTOR_AUTH_SECRET", KEY.1),
-        ])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
+    let variables = [
+        ("CONDUCTOR_SERVER_URL", url),
+        ("CONDUCTOR_AUTH_KEY", KEY.0),
+        ("CONDUCTOR_AUTH_SECRET", KEY.1),
+    ];
+    child::start("example::child", variables)
 }
 
 /// Sends the signal, if any, and gives all that the child printed before it exited with 0.
 async fn end(child: Child, signal: Option<&str>) -> String {
     if let Some(signal) = signal {
-        let kill = format!("kill -{signal} {}", child.id());
+        let kill = format!("kill -{signal} {}", child.id().unwrap());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
-    let output = tokio::task::spawn_blocking(|| child.wait_with_output()).await.unwrap().unwrap();
-    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(output.status.success(), "{printed}");
-    printed
+    child::output(child).await
 }
 
 #[tokio::test]

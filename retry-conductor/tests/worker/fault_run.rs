@@ -1,124 +1,245 @@
-//! 10,000 tasks through every fault at once. The seed fixes the sequence of faults; which request
-//! meets which still depends on scheduling, so the assertions hold for any order.
+//! 20,000 tasks through every fault at once, and through every kind of shutdown.
+//!
+//! The seed fixes the sequence of faults. Which request meets which still depends on scheduling, so
+//! the assertions hold for any order. They compare what the worker's function returned with the
+//! server's records, and use none of the runner's counters.
 
 use std::collections::{HashMap, HashSet};
+use std::future::pending;
+use std::sync::Arc;
+use std::time::Duration;
 
-use method_retry_conductor::{FnWorker, TaskResult, TaskResultStatus};
-use method_retry_conductor_test_server::{Fault, NewTask, Options, Route, Status, TestServer};
+use method_retry_conductor::{FnWorker, Task, TaskResult, TaskResultStatus};
+use method_retry_conductor_test_server::{
+    Fault, NewTask, Options, Route, Status, TaskRecord, TestServer, Version,
+};
 use serde_json::{Value, json};
+use tokio::runtime::Builder;
+use tokio::time::sleep;
 
 use crate::auth::{KEY, authenticated};
+use crate::gateway;
 use crate::harness::*;
 
-const TASKS: usize = 10_000;
+const TASKS: usize = 20_000;
 const SEED: u64 = 0x5EED;
+/// How many tasks a runner finishes before it is shut down.
+const SHIFT: usize = 1500;
+const EXTERNAL_ABOVE: usize = 256;
+const PANIC: &str = "as the input asked";
 
-fn input(number: usize) -> Value {
-    match number % 100 {
-        0 => Value::Null,
-        1 => json!({ "number": number, "panic": true }),
-        _ => json!({ "number": number }),
+/// What the worker's function does with a task.
+fn kind(number: usize) -> &'static str {
+    match number % 500 {
+        0 | 250 => "slow",
+        1..=5 => "panic",
+        6..=10 => "cancel",
+        11..=15 => "hand back",
+        16..=25 => "large",
+        _ => "plain",
     }
 }
 
-/// Notes each execution with the output that it should lead to, or none for a panic.
-fn erratic(executions: &Seen<(String, Option<Value>)>) -> FnWorker {
-    let executions = executions.clone();
-    worker(move |task| {
-        let panics = task.input_data.contains_key("panic") && task.retry_count == 0;
-        executions.push((task.task_id, (!panics).then(|| task.input_data.clone().into())));
-        async move {
-            tokio::task::yield_now().await;
-            if panics {
+fn new_task(number: usize) -> NewTask {
+    let padding = "x".repeat(if kind(number) == "large" { EXTERNAL_ABOVE } else { 0 });
+    let input = json!({ "number": number, "kind": kind(number), "padding": padding });
+    let task = NewTask::new(JOB, &input).retries(u32::MAX);
+    if kind(number) == "slow" { with_brief_lease(task) } else { task }
+}
+
+#[derive(Clone, Copy)]
+enum Ending {
+    Graceful,
+    NoGrace,
+    /// The runner's future is dropped, and its runtime with it.
+    Exit,
+}
+
+#[derive(Clone)]
+struct Trial {
+    server: Arc<TestServer>,
+    /// Each execution that ran to its end with a terminal result.
+    finished: Seen<(Task, TaskResult)>,
+    handed_over: Seen<TaskResult>,
+}
+
+impl Trial {
+    async fn execute(self, task: Task) -> TaskResult {
+        let completed = TaskResult::completed(task.input_data.clone());
+        let result = match task.input_data["kind"].as_str().unwrap() {
+            "slow" => {
+                // It needs extensions to go on through faults, and ends in the middle of one.
+                let record = || self.server.task(&task.task_id);
+                while record().lease_extensions == 0 || record().extensions_in_flight == 0 {
+                    sleep(Duration::from_millis(5)).await;
+                }
+                completed
+            }
+            "panic" if task.retry_count == 0 => {
+                self.finished
+                    .push((task, TaskResult::failed(format!("the worker panicked: {PANIC}"))));
                 // Unlike `panic!`, this prints nothing.
-                std::panic::resume_unwind(Box::new("as the input asked"));
+                std::panic::resume_unwind(Box::new(PANIC));
             }
-            Ok(TaskResult::completed(task.input_data))
-        }
-    })
-}
-
-/// The ids of tasks that the server put in replies that it then dropped.
-fn never_sent(server: &TestServer) -> HashSet<String> {
-    let exchanges =
-        [Route::Poll, Route::UpdateV2].into_iter().flat_map(|route| server.exchanges(route));
-    let replies = exchanges
-        .filter_map(|exchange| serde_json::from_slice::<Value>(&exchange.lost_reply?).ok());
-    let tasks = replies.flat_map(|reply| reply.as_array().cloned().unwrap_or_else(|| vec![reply]));
-    tasks.map(|task| task["taskId"].as_str().unwrap().to_owned()).collect()
-}
-
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-async fn every_result_is_delivered_or_handed_over() {
-    let options =
-        Options { credentials: Some(KEY), token_uses: 500, surplus: 3, ..Options::default() };
-    let server = TestServer::start(options).await;
-    let faults = [429, 500, 502, 503]
-        .map(Fault::status)
-        .into_iter()
-        .chain([Fault::DropRequest, Fault::DropReply]);
-    server.fail_randomly(SEED, 0.15, faults.collect());
-    for number in 0..TASKS {
-        server.schedule(NewTask::new(JOB, &input(number)).retries(u32::MAX));
+            "hand back" if task.poll_count == 1 => return TaskResult::in_progress(Duration::ZERO),
+            "cancel" => TaskResult::new(TaskResultStatus::Canceled),
+            _ => completed,
+        };
+        self.finished.push((task, result.clone()));
+        result
     }
 
-    // The first runner is shut down midway. Later ones take the rest, and the server's retries of
-    // tasks whose leases ran out.
-    let executions = Seen::new();
-    let (mut delivered, mut rescued) = (0, HashMap::new());
-    let mut stop_at = TASKS / 2;
-    while server.progress().scheduled > 0 {
-        let (worker, handed_over) = rescuing(erratic(&executions));
+    fn worker(&self) -> FnWorker {
+        let (trial, handed_over) = (self.clone(), self.handed_over.clone());
+        worker(move |task| {
+            let execution = trial.clone().execute(task);
+            async { Ok(execution.await) }
+        })
+        .with_on_error_update(move |_, result| {
+            let handed_over = handed_over.clone();
+            async move {
+                sleep(Duration::from_millis(1)).await;
+                handed_over.push(result);
+            }
+        })
+    }
+
+    /// Runs one runner, on a runtime of its own as a process would.
+    fn shift(&self, ending: Ending) {
         // So few attempts that some updates run out.
-        let runner = runner(authenticated(&server).update_retry(attempts(3)), 32, worker);
-        let is_done =
-            |server: &TestServer| server.progress().scheduled == 0 || executions.count() >= stop_at;
-        let summary = run_until(&server, runner, is_done).await;
-        assert_eq!(
-            (summary.grace_period_expired, summary.undelivered),
-            (false, handed_over.count() as u64)
-        );
-        delivered += summary.delivered;
-        rescued.extend(handed_over.all().into_iter().map(|(task, result)| (task.task_id, result)));
-        server.expire_leases();
-        stop_at = usize::MAX;
+        let client = authenticated(&self.server)
+            .update_retry(attempts(3))
+            .external_output_threshold(EXTERNAL_ABOVE);
+        let runner = runner(client, 64, self.worker());
+        let enough = self.finished.count() + SHIFT;
+        let over = self
+            .server
+            .until(|server| self.finished.count() >= enough || server.progress().scheduled == 0);
+        let runtime = Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap();
+        runtime.block_on(async {
+            match ending {
+                Ending::Graceful => assert!(!runner.run(over).await.unwrap().grace_period_expired),
+                Ending::NoGrace => drop(runner.grace_period(Duration::ZERO).run(over).await),
+                Ending::Exit => tokio::select! {
+                    _ = runner.run(pending::<()>()) => {}
+                    () = over => {}
+                },
+            }
+        });
     }
 
-    let executed: HashMap<_, _> = executions.all().into_iter().collect();
-    assert_eq!(executed.len(), executions.count(), "no task ran twice");
-    assert_eq!(delivered + rescued.len() as u64, executed.len() as u64);
-    let never_sent = never_sent(&server);
-    let tasks = server.tasks();
-    for task in &tasks {
-        match (executed.get(&task.id), rescued.get(&task.id)) {
-            (None, _) => {
-                assert!(never_sent.contains(&task.id), "{} was claimed and forgotten", task.id);
+    /// Sends the results that were handed over, as their keeper would. Then the leases of tasks
+    /// that nobody holds run out.
+    async fn recover(&self, results: &[TaskResult]) {
+        let server = &self.server;
+        let client = authenticated(server).update_retry(attempts(50)).request_retry(attempts(50));
+        let client = client.build().unwrap();
+        // Once this is answered, the server has accepted every connection of the last runner.
+        client.log("some-task", "recovering").await.unwrap();
+        server.close_connections();
+        server
+            .until(|server| server.tasks().iter().all(|task| task.extensions_in_flight == 0))
+            .await;
+        for result in results.iter().filter(|result| result.status != TaskResultStatus::InProgress)
+        {
+            let mut result = result.clone();
+            if result.status == TaskResultStatus::Canceled {
+                result.status = TaskResultStatus::FailedWithTerminalError;
             }
-            (Some(None), Some(result)) => assert_eq!(result.status, TaskResultStatus::Failed),
-            (Some(None), None) => {
-                assert_eq!(task.reason.as_deref(), Some("the worker panicked: as the input asked"));
+            client.update(&result).await.unwrap();
+        }
+        server.expire_leases();
+    }
+
+    fn is_stored(&self, result: &TaskResult, record: &TaskRecord) -> bool {
+        let output = match &record.output_path {
+            Some(path) => self.server.payload(path),
+            None => Some(record.output()),
+        };
+        match result.status {
+            TaskResultStatus::Completed => {
+                record.status == Status::Completed
+                    && output == Some(Value::from(result.output_data.clone()))
             }
-            (Some(Some(output)), Some(result)) => {
-                assert_eq!(Some(&result.output_data), output.as_object());
+            TaskResultStatus::Failed => {
+                record.status == Status::Failed && record.reason == result.reason_for_incompletion
             }
-            (Some(Some(output)), None) => {
-                assert_eq!((task.status, &task.output()), (Status::Completed, output));
-            }
+            // These servers refuse `CANCELED`.
+            _ => record.status == Status::FailedWithTerminalError,
         }
     }
-    let completed = tasks.iter().filter(|task| task.status == Status::Completed);
-    assert_eq!(completed.map(|task| &task.workflow_id).collect::<HashSet<_>>().len(), TASKS);
 
-    let tokens = server.exchanges(Route::Token).len();
-    let panics = executed.values().filter(|output| output.is_none()).count();
+    fn judge(&self) {
+        let records = self.server.tasks();
+        assert!(records.iter().all(|task| task.raced_results == 0), "an extension undid a result");
+        assert!(self.server.exchanges(Route::Page).is_empty(), "a redirect was followed");
+        let by_id: HashMap<_, _> = records.iter().map(|task| (&task.id, task)).collect();
+        let mut ended_workflows = HashSet::new();
+        for (task, result) in self.finished.all() {
+            let record = by_id[&task.task_id];
+            assert!(self.is_stored(&result, record), "{result:?} was lost: {record:?}");
+            assert_eq!(i64::from(record.poll_count), i64::from(task.poll_count), "claimed again");
+            if result.status != TaskResultStatus::Failed {
+                assert!(ended_workflows.insert(&record.workflow_id), "{record:?} ran again");
+            }
+        }
+        assert_eq!(ended_workflows.len(), TASKS);
+    }
+}
+
+async fn fault_run(version: Version) {
+    let options = Options {
+        credentials: Some(KEY),
+        token_uses: 500,
+        surplus: 3,
+        external_above: EXTERNAL_ABOVE,
+        extension_window: Duration::from_millis(40),
+        ..version.into()
+    };
+    let server = Arc::new(TestServer::start(options).await);
+    let faults = [429, 500, 502, 503].map(Fault::status).into_iter().chain(gateway::answers());
+    let faults: Vec<_> = faults.chain([Fault::DropRequest, Fault::DropReply]).collect();
+    server.fail_randomly(SEED, 0.15, faults.clone());
+    for number in 0..TASKS {
+        server.schedule(new_task(number));
+    }
+
+    let trial = Trial { server: server.clone(), finished: Seen::new(), handed_over: Seen::new() };
+    let mut shifts = 0;
+    while server.progress().scheduled > 0 {
+        let ending = [Ending::Exit, Ending::NoGrace, Ending::Graceful][shifts % 3];
+        let (shift, sent) = (trial.clone(), trial.handed_over.count());
+        tokio::task::spawn_blocking(move || shift.shift(ending)).await.unwrap();
+        trial.recover(&trial.handed_over.all()[sent..]).await;
+        shifts += 1;
+    }
+    trial.judge();
+
+    let met = |route| {
+        server
+            .exchanges(route)
+            .into_iter()
+            .filter_map(|exchange| exchange.fault)
+            .collect::<Vec<_>>()
+    };
+    let [updates, leases, uploads] = [Route::Update, Route::Lease, Route::Upload].map(met);
     println!(
-        "{} executions, {panics} panics, {delivered} delivered, {} handed over, {} in lost replies, {tokens} token requests",
-        executed.len(),
-        rescued.len(),
-        never_sent.len(),
+        "{version:?}: {shifts} shutdowns, {} handed over; faults met {} results, {} extensions and {} uploads",
+        trial.handed_over.count(),
+        updates.len(),
+        leases.len(),
+        uploads.len(),
     );
-    assert!(
-        tokens > 10 && panics > 10 && !never_sent.is_empty() && !rescued.is_empty(),
-        "the faults struck"
-    );
+    assert!(faults.iter().all(|fault| updates.contains(fault)), "every fault struck");
+    assert!(shifts > 9 && !leases.is_empty() && !uploads.is_empty());
+}
+
+#[tokio::test]
+async fn no_result_is_lost_with_update_v2() {
+    fault_run(Version::V3_FIRST_UPDATE_V2).await;
+}
+
+#[tokio::test]
+async fn no_result_is_lost_without_update_v2() {
+    fault_run(Version::V3_WITHOUT_UPDATE_V2).await;
 }

@@ -21,6 +21,18 @@ pub fn job() -> NewTask {
     NewTask::new(JOB, &json!({ "n": 1 }))
 }
 
+/// Tells the worker of a 1 s lease that the server does not enforce, so that no stall can end it.
+pub fn with_brief_lease(task: NewTask) -> NewTask {
+    task.field("responseTimeoutSeconds", json!(1))
+}
+
+pub fn brief_job() -> NewTask {
+    with_brief_lease(job())
+}
+
+/// With two slots and one task the poll is not full, so the result takes `POST /tasks`.
+pub const UNCHAINED: usize = 2;
+
 pub fn attempts(count: u32) -> RetryOptions {
     RetryOptions::builder()
         .initial_interval(Duration::from_millis(1))
@@ -148,6 +160,16 @@ impl Gate {
     pub fn open(&self) {
         self.open.send_replace(true);
     }
+}
+
+/// Holds the server's one task in `execute` until the condition holds, then shuts down.
+pub async fn release_when(server: &TestServer, condition: impl Fn(&TestServer) -> bool) -> Summary {
+    let gate = Gate::new();
+    let test = async {
+        server.until(condition).await;
+        gate.open();
+    };
+    runner(client(server), UNCHAINED, gate.worker()).run(test).await.unwrap()
 }
 
 /// Gives something that must not happen a fair chance to.

@@ -109,3 +109,16 @@ async fn saved_output_comes_back_from_storage() {
     assert_eq!(server.task(&id).output(), json!({ "result": 2048 }));
     assert_eq!(server.exchanges(Route::Upload).len(), 1);
 }
+
+#[tokio::test]
+async fn a_batch_may_be_larger_than_the_reply_limit() {
+    let server =
+        TestServer::start(Options { external_above: usize::MAX, ..Options::default() }).await;
+    server.schedule_copies(16, NewTask::new(JOB, &kibibytes(4200)));
+    let worker = worker(|task| async move {
+        Ok(TaskResult::completed(task.input_data["blob"].as_str().map(str::len)))
+    });
+    let summary = finish(&server, runner(client(&server), 16, worker)).await;
+    assert_eq!((summary.delivered, summary.failed_polls), (16, 0));
+    assert!(server.tasks().iter().all(|task| task.output()["result"] == 4200 * 1024));
+}

@@ -25,6 +25,7 @@ fn a_bad_client_setting_is_named() {
         ),
         (Client::builder(URL).credentials("key", ""), "invalid credentials"),
         (Client::builder(URL).root_certificate("not PEM"), "invalid root_certificate"),
+        (Client::builder(URL).proxy("ftp://me:hunter2@127.0.0.1"), "invalid proxy"),
         (Client::builder(URL).max_reply_size(0), "invalid max_reply_size"),
         (Client::builder(URL).update_retry(shrinking), "invalid update_retry"),
     ] {

@@ -1,7 +1,5 @@
-use std::error::Error;
-
 use method_retry_conductor::RequestError;
-use method_retry_conductor_test_server::{Fault, Options, Route, TestServer};
+use method_retry_conductor_test_server::{Fault, Route};
 
 use crate::harness::*;
 
@@ -34,27 +32,6 @@ async fn a_reply_that_closes_its_connection_is_read() {
         client.log("some-task", "line").await.unwrap();
     }
     assert_eq!(server.connections(), 3);
-}
-
-#[tokio::test]
-async fn tls_needs_a_trusted_certificate() {
-    let server = TestServer::start(Options { tls: true, ..Options::default() }).await;
-    let error = client(&server)
-        .request_retry(attempts(1))
-        .build()
-        .unwrap()
-        .log("some-task", "line")
-        .await
-        .unwrap_err();
-    assert!(format!("{:?}", error.source().unwrap()).contains("UnknownIssuer"), "{error:?}");
-    assert!(server.exchanges(Route::Other).is_empty());
-
-    server.schedule_copies(10, job());
-    let trusting = client(&server)
-        .root_certificate(server.certificate().unwrap())
-        .external_output_threshold(0);
-    assert_eq!(finish(&server, runner(trusting, 2, echo())).await.delivered, 10);
-    assert_eq!(server.exchanges(Route::Upload).len(), 10);
 }
 
 #[tokio::test]

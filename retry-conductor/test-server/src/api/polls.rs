@@ -5,10 +5,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
-use super::{Server, error, json_text};
+use super::reply::{Server, error, json_text};
 use crate::TaskRecord;
 use crate::engine::queue_name;
-use crate::server::Shared;
+use crate::state::Shared;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_millis(100);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(5);

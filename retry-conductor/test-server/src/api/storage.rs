@@ -1,11 +1,11 @@
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode, header};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Server;
+use super::reply::Server;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +20,7 @@ pub(super) async fn locate(
     Query(query): Query<LocationQuery>,
 ) -> Result<Json<Value>, StatusCode> {
     let path = match (&*query.operation, &*query.payload_type) {
-        _ if !server.options.storage => return Ok(Json(json!({}))),
+        _ if !server.options.storage => return Ok(Json(json!({ "path": "unreachable.json" }))),
         ("READ", "TASK_INPUT" | "TASK_OUTPUT") => query.path,
         ("WRITE", "TASK_OUTPUT") => {
             let payloads = &mut server.engine().payloads;
@@ -41,6 +41,16 @@ pub(super) async fn download(
     server.engine().payloads.get(&path).cloned().ok_or(StatusCode::NOT_FOUND)
 }
 
-pub(super) async fn upload(State(server): Server, Path(path): Path<String>, payload: Bytes) {
+/// The content type is part of what S3's URL signs.
+pub(super) async fn upload(
+    State(server): Server,
+    Path(path): Path<String>,
+    headers: HeaderMap,
+    payload: Bytes,
+) -> Result<(), (StatusCode, &'static str)> {
+    if headers.get(header::CONTENT_TYPE).is_none_or(|label| label != "application/json") {
+        return Err((StatusCode::FORBIDDEN, "<Error><Code>SignatureDoesNotMatch</Code></Error>"));
+    }
     server.engine().payloads.insert(path, payload);
+    Ok(())
 }

@@ -1,17 +1,24 @@
+use std::sync::Arc;
+
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::{Server, error, json_text, polls};
+use super::polls;
+use super::reply::{Server, error, json_text};
 use crate::LogEntry;
-use crate::engine::{Rejection, Update, now_millis};
+use crate::engine::{Applied, Rejection, Update, now_millis};
+use crate::state::Shared;
 
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
         match self {
-            Self::Unreadable => error(StatusCode::INTERNAL_SERVER_ERROR, "JSON parse error"),
+            Self::Unreadable => error(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "JSON parse error: Cannot deserialize value",
+            ),
             Self::MissingId => error(StatusCode::BAD_REQUEST, "Validation failed"),
             Self::NotFound => error(StatusCode::NOT_FOUND, "No such task or workflow"),
         }
@@ -26,6 +33,21 @@ fn parse(headers: &HeaderMap, body: &[u8]) -> Result<Update, Rejection> {
     serde_json::from_slice(body).map_err(|_| Rejection::Unreadable)
 }
 
+/// Gives the task's position once the update is stored.
+async fn apply(server: &Arc<Shared>, update: Update) -> Result<usize, Rejection> {
+    let (index, applied) = server.engine().update(update)?;
+    if let Applied::Partly(extension) = applied {
+        // Spawned, because the server carries on if the client hangs up.
+        let server = server.clone();
+        let write = tokio::spawn(async move {
+            tokio::time::sleep(server.options.extension_window).await;
+            server.engine().end_extension(*extension);
+        });
+        let _ = write.await;
+    }
+    Ok(index)
+}
+
 pub(super) async fn update(
     State(server): Server,
     headers: HeaderMap,
@@ -38,9 +60,8 @@ pub(super) async fn update(
     if labels_id_as_text && !accepts_text {
         return Ok(error(StatusCode::INTERNAL_SERVER_ERROR, "No acceptable representation"));
     }
-    let mut engine = server.engine();
-    let index = engine.update(parse(&headers, &body)?)?;
-    let id = engine.tasks[index].id.clone();
+    let index = apply(&server, parse(&headers, &body)?).await?;
+    let id = server.engine().tasks[index].id.clone();
     Ok(if labels_id_as_text { id.into_response() } else { json_text(id) })
 }
 
@@ -52,11 +73,15 @@ pub(super) async fn update_and_claim(
     let update = parse(&headers, &body)?;
     let claims = update.status.is_terminal() || server.options.version.claims_after_any_update();
     let worker_id = update.worker_id.clone();
-    let queue = {
-        let mut engine = server.engine();
-        let index = engine.update(update)?;
-        engine.tasks[index].queue()
+    let index = match apply(&server, update).await {
+        // This route's validation throws an exception that Conductor does not map.
+        Err(Rejection::MissingId) => {
+            let message = "Validation failed for argument [0] in updateTaskV2";
+            return Ok(error(StatusCode::INTERNAL_SERVER_ERROR, message));
+        }
+        applied => applied?,
     };
+    let queue = server.engine().tasks[index].queue();
     if !claims {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
@@ -77,7 +102,14 @@ pub(super) async fn read(
     Ok(json_text(engine.tasks[index].to_json()))
 }
 
-pub(super) async fn append_log(State(server): Server, Path(id): Path<String>, log: String) {
+pub(super) async fn append_log(
+    State(server): Server,
+    Path(id): Path<String>,
+    log: String,
+) -> Response {
+    if log.is_empty() {
+        return error(StatusCode::INTERNAL_SERVER_ERROR, "Required request body is missing");
+    }
     let mut engine = server.engine();
     if let Some(index) = engine.find(&id) {
         engine.tasks[index].logs.push(LogEntry {
@@ -86,6 +118,7 @@ pub(super) async fn append_log(State(server): Server, Path(id): Path<String>, lo
             created_time: now_millis(),
         });
     }
+    StatusCode::OK.into_response()
 }
 
 pub(super) async fn read_log(State(server): Server, Path(id): Path<String>) -> Response {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use axum::body::Bytes;
 
-use super::{EXTERNAL_ABOVE, NewTask, Status, TaskRecord, now_millis};
+use super::{NewTask, Status, TaskRecord, now_millis};
 use crate::Version;
 
 /// Pads ids to the shape of Conductor's UUIDs. The task's position follows, in hexadecimal.
@@ -27,6 +27,7 @@ pub struct Progress {
 /// Tasks, their queues and their external payloads. A task is known by its position.
 pub(crate) struct Engine {
     pub(super) version: Version,
+    pub(super) external_above: usize,
     pub(crate) tasks: Vec<TaskRecord>,
     pub(crate) payloads: HashMap<String, Bytes>,
     queues: HashMap<String, VecDeque<usize>>,
@@ -39,9 +40,10 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub(crate) fn new(version: Version) -> Self {
+    pub(crate) fn new(version: Version, external_above: usize) -> Self {
         Self {
             version,
+            external_above,
             tasks: Vec::new(),
             payloads: HashMap::new(),
             queues: HashMap::new(),
@@ -58,7 +60,7 @@ impl Engine {
         let id = format!("{TASK_ID_PREFIX}{index:012x}");
         let workflow_id = format!("{WORKFLOW_ID_PREFIX}{index:012x}");
         let mut task = TaskRecord::scheduled(id, workflow_id, definition);
-        if task.definition.input.len() > EXTERNAL_ABOVE {
+        if task.definition.input.len() > self.external_above {
             let path = format!("task/input/{index}.json");
             self.payloads.insert(path.clone(), task.definition.input.clone().into());
             task.input_path = Some(path);
@@ -128,6 +130,17 @@ impl Engine {
         }
         self.hidden.insert(index, Instant::now() + delay);
         self.sweep();
+    }
+
+    /// Replaces a task's row with an older copy of it.
+    pub(super) fn overwrite(&mut self, index: usize, row: TaskRecord) {
+        self.finished -= usize::from(self.tasks[index].status.is_terminal());
+        if row.status == Status::InProgress {
+            self.claimed.insert(index);
+        } else {
+            self.claimed.remove(&index);
+        }
+        self.tasks[index] = row;
     }
 
     pub(super) fn finish(&mut self, index: usize, status: Status) {

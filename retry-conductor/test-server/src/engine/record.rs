@@ -68,6 +68,10 @@ pub struct TaskRecord {
     pub retry_count: u32,
     /// How often its lease was extended.
     pub lease_extensions: u32,
+    /// How many extensions have read it and not yet written it back.
+    pub extensions_in_flight: u32,
+    /// How many results arrived during an extension, which then undid them.
+    pub raced_results: u32,
     /// The delay that its last update asked for.
     pub callback_after_seconds: u64,
     /// Where its output is, if in external storage.
@@ -95,6 +99,8 @@ impl TaskRecord {
             poll_count: 0,
             retry_count: 0,
             lease_extensions: 0,
+            extensions_in_flight: 0,
+            raced_results: 0,
             callback_after_seconds: 0,
             output_path: None,
             logs: Vec::new(),

@@ -1,8 +1,11 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{EXTERNAL_ABOVE, Engine, LogEntry, REFUSED_ABOVE, Status, now_millis};
+use super::lease::Extension;
+use super::{Engine, LogEntry, Status, now_millis};
 
+/// Payloads above this many bytes fail their task.
+const REFUSED_ABOVE: usize = 10240 * 1024;
 const REASON_UTF16_UNITS: usize = 500;
 const LOGS_PER_UPDATE: usize = 10;
 
@@ -28,9 +31,16 @@ pub(crate) enum Rejection {
     NotFound,
 }
 
+/// What is left to do of an update.
+pub(crate) enum Applied {
+    Wholly,
+    /// A lease extension has read its task, and has yet to write it back.
+    Partly(Box<Extension>),
+}
+
 impl Engine {
     /// Applies an update in the order that Conductor does, and gives the task's position.
-    pub(crate) fn update(&mut self, update: Update) -> Result<usize, Rejection> {
+    pub(crate) fn update(&mut self, update: Update) -> Result<(usize, Applied), Rejection> {
         let output = update.output_data;
         if output.as_ref().is_some_and(|output| !output.get().starts_with('{'))
             || update.status == Status::Canceled && !self.version.accepts_canceled()
@@ -49,14 +59,14 @@ impl Engine {
 
         let task = &mut self.tasks[index];
         if task.status.is_terminal() {
-            return Ok(index);
+            return Ok((index, Applied::Wholly));
         }
-        task.update_time = now_millis();
         if extends_lease {
-            task.lease_extensions += 1;
-            return Ok(index);
+            return Ok((index, Applied::Partly(self.begin_extension(index))));
         }
 
+        task.raced_results += u32::from(task.extensions_in_flight > 0);
+        task.update_time = now_millis();
         task.worker_id = update.worker_id;
         task.callback_after_seconds = update.callback_after_seconds.unwrap_or(0);
         task.reason = update.reason_for_incompletion.map(|reason| {
@@ -69,7 +79,8 @@ impl Engine {
         task.output = output;
 
         let mut status = update.status;
-        if let Some(large) = task.output.take_if(|output| output.get().len() > EXTERNAL_ABOVE) {
+        if let Some(large) = task.output.take_if(|output| output.get().len() > self.external_above)
+        {
             if large.get().len() > REFUSED_ABOVE {
                 status = Status::FailedWithTerminalError;
                 task.reason = Some("The payload is greater than the permissible limit".to_owned());
@@ -83,6 +94,6 @@ impl Engine {
             Status::InProgress => self.hand_back(index),
             terminal => self.finish(index, terminal),
         }
-        Ok(index)
+        Ok((index, Applied::Wholly))
     }
 }

@@ -1,4 +1,3 @@
-use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -9,11 +8,10 @@ use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::{ServerConfig, crypto};
 
-use super::exchange::answer;
+use super::answer::answer;
 use crate::api;
-use crate::server::{Shared, lock};
+use crate::state::{Shared, lock};
 
 /// Serves connections until dropped. `axum::serve` could not close one in place of a reply.
 pub(crate) async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, server: Arc<Shared>) {
@@ -41,15 +39,4 @@ async fn serve(stream: impl AsyncRead + AsyncWrite + Unpin, server: Arc<Shared>,
     let service = service_fn(|request| answer(server.clone(), router.clone(), request));
     // Broken connections are the point of many tests.
     let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
-}
-
-/// A TLS acceptor for 127.0.0.1, and its certificate as PEM.
-#[allow(deprecated, reason = "tests need no post-quantum key exchange")]
-pub(crate) fn self_signed() -> Result<(TlsAcceptor, String), Box<dyn Error + Send + Sync>> {
-    let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
-    let config = ServerConfig::builder_with_provider(crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions()?
-        .with_no_client_auth()
-        .with_single_cert(vec![identity.cert.der().clone()], identity.signing_key.into())?;
-    Ok((Arc::new(config).into(), identity.cert.pem()))
 }

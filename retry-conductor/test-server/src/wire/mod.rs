@@ -1,10 +1,9 @@
-//! What lies between the socket and the routes: connections, faults and the record of requests.
+//! What lies between the socket and the routes: connections, TLS and the faults of a request.
 
-mod exchange;
-mod faults;
+mod answer;
 mod listener;
+mod tls;
 
-pub use exchange::{Exchange, Route};
-pub use faults::Fault;
-pub(crate) use faults::FaultPlan;
-pub(crate) use listener::{accept, self_signed};
+pub(crate) use listener::accept;
+pub use tls::Identity;
+pub(crate) use tls::Tls;

@@ -5,72 +5,13 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::body::{Body, Bytes, to_bytes};
-use axum::http::{Method, Request};
+use axum::http::Request;
 use axum::response::Response;
 use hyper::body::Incoming;
 use tower_service::Service;
 
-use super::Fault;
-use crate::api;
-use crate::server::{Shared, lock};
-
-/// The kinds of request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
-    /// A single or batch poll.
-    Poll,
-    /// `POST /tasks`, which also carries lease extensions.
-    Update,
-    /// `POST /tasks/update-v2`.
-    UpdateV2,
-    /// `POST /tasks/{id}/ack`.
-    Ack,
-    /// `POST /token`.
-    Token,
-    /// A request for a payload's location.
-    Location,
-    /// A download from payload storage.
-    Download,
-    /// An upload to payload storage.
-    Upload,
-    /// Anything else, such as reading a task or writing its log.
-    Other,
-}
-
-impl Route {
-    fn of(method: &Method, path: &str) -> Self {
-        match path {
-            "/api/tasks" => Self::Update,
-            "/api/tasks/update-v2" => Self::UpdateV2,
-            "/api/token" => Self::Token,
-            "/api/tasks/externalstoragelocation" => Self::Location,
-            _ if path.starts_with("/api/tasks/poll/") => Self::Poll,
-            _ if path.starts_with("/storage/") && method == Method::PUT => Self::Upload,
-            _ if path.starts_with("/storage/") => Self::Download,
-            _ if path.ends_with("/ack") => Self::Ack,
-            _ => Self::Other,
-        }
-    }
-}
-
-/// A request that the server received.
-#[derive(Clone, Debug)]
-pub struct Exchange {
-    /// Its kind.
-    pub route: Route,
-    /// Its path and query, as sent.
-    pub target: String,
-    /// Its `X-Authorization` header.
-    pub token: Option<String>,
-    /// Its body.
-    pub body: Bytes,
-    /// When it arrived.
-    pub received: Instant,
-    /// The fault that it met.
-    pub fault: Option<Fault>,
-    /// The reply that [`Fault::DropReply`] kept from the client.
-    pub lost_reply: Option<Bytes>,
-}
+use crate::state::{Shared, lock};
+use crate::{Exchange, Fault, Route, api};
 
 /// Answers one request. An error makes hyper close the connection without a word.
 pub(super) async fn answer(
@@ -80,7 +21,7 @@ pub(super) async fn answer(
 ) -> io::Result<Response> {
     let (head, body) = request.into_parts();
     let body = read(Body::new(body)).await?;
-    let route = Route::of(&head.method, head.uri.path());
+    let route = Route::of(&head.method, head.uri.path(), &body);
     let token = head.headers.get("x-authorization").and_then(|token| token.to_str().ok());
     let fault = lock(&server.faults).next(route);
     let position = server.options.record.then(|| {

@@ -1,7 +1,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::Route;
+use crate::route::{PAGE_PATH, Route};
+
+const PAGE: &str = "<!DOCTYPE html><html><body>Back soon</body></html>";
 
 /// Something that goes wrong with one request.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +40,19 @@ impl Fault {
         Self::Reply { status, header: None, body: body.to_owned() }
     }
 
+    /// A gateway's HTML page with this status, such as 200 or 404.
+    #[must_use]
+    pub fn page(status: u16) -> Self {
+        let header = Some(("content-type", "text/html".to_owned()));
+        Self::Reply { status, header, body: PAGE.to_owned() }
+    }
+
+    /// A gateway's redirect to a page that answers every method with 200.
+    #[must_use]
+    pub fn redirect(status: u16) -> Self {
+        Self::with_header(status, "location", PAGE_PATH)
+    }
+
     /// A reply with this status and one header, such as `retry-after` or `location`.
     #[must_use]
     pub fn with_header(status: u16, name: &'static str, value: &str) -> Self {
@@ -48,13 +63,20 @@ impl Fault {
 /// Decides which requests meet which faults.
 #[derive(Default)]
 pub(crate) struct FaultPlan {
+    pub(crate) gateway: Option<Fault>,
     pub(crate) once: VecDeque<(Route, Fault)>,
     pub(crate) always: Vec<(Route, Fault)>,
     pub(crate) random: Option<(fastrand::Rng, f64, Vec<Fault>)>,
 }
 
 impl FaultPlan {
-    pub(super) fn next(&mut self, route: Route) -> Option<Fault> {
+    pub(crate) fn next(&mut self, route: Route) -> Option<Fault> {
+        if route == Route::Page {
+            return Some(Fault::page(200));
+        }
+        if self.gateway.is_some() {
+            return self.gateway.clone();
+        }
         if let Some(position) = self.once.iter().position(|(on, _)| *on == route) {
             return self.once.remove(position).map(|(_, fault)| fault);
         }
