@@ -8,7 +8,7 @@ use crate::contender::Contender;
 use crate::trial::{Load, Measurement, measure};
 
 const TASKS: u32 = 20_000;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 const LATENCY: Duration = Duration::from_millis(5);
 
 pub fn print(full: bool) -> anyhow::Result<()> {
@@ -18,6 +18,9 @@ pub fn print(full: bool) -> anyhow::Result<()> {
         latency: Duration::ZERO,
         version: Version::CURRENT,
     };
+    // Other work on the machine lowers both rates, and not evenly.
+    let loads = std::fs::read_to_string("/proc/loadavg")?;
+    println!("Load average at the start: {}\n", loads.split(' ').next().unwrap_or_default());
     println!(
         "Each pair is method-retry-conductor / conductor-sdk, as the median of {ROUNDS} runs.\n"
     );
@@ -39,12 +42,15 @@ pub fn print(full: bool) -> anyhow::Result<()> {
         compare(Load { latency, version: Version::V3_WITHOUT_UPDATE_V2, ..load(128) })?;
     }
 
-    println!(
-        "\n| Tasks at concurrency 128 | Peak memory of method-retry-conductor, MiB |\n|--:|--:|"
-    );
+    println!("\nPeak memory of method-retry-conductor at concurrency 128, in MiB.\n");
+    println!("| Tasks | Server 3.32 | Server 3.15 |\n|--:|--:|--:|");
     for tasks in [TASKS, 10 * TASKS] {
-        let run = measure(Contender::Ours, Load { tasks, ..load(128) })?;
-        println!("| {tasks} | {:.1} |", run.peak_memory_mib);
+        let peak = |version| {
+            measure(Contender::Ours, Load { tasks, version, ..load(128) })
+                .map(|run| run.peak_memory_mib)
+        };
+        let (new, old) = (peak(Version::CURRENT)?, peak(Version::V3_WITHOUT_UPDATE_V2)?);
+        println!("| {tasks} | {new:.1} | {old:.1} |");
     }
     Ok(())
 }
