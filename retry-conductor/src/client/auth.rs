@@ -60,6 +60,10 @@ impl Authenticator {
         }
         let token = self.current(transport, Some(token.generation)).await?;
         let reply = transport.send(call, token.header.as_ref()).await?;
+        if token.header.is_none() && reply.status == StatusCode::UNAUTHORIZED {
+            // The server wants a token, so the 404 to the request for one was not its own.
+            return Err(RequestError::Gateway { status: StatusCode::NOT_FOUND, retry_after: None });
+        }
         if refuses_token(&reply) { Err(RequestError::TokenRefused) } else { Ok(reply) }
     }
 

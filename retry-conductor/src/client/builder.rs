@@ -1,5 +1,5 @@
 use std::fmt;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -182,6 +182,7 @@ impl ClientBuilder {
             is_from_env: self.is_from_env,
             has_update_v2: OnceLock::new(),
             was_probed: AtomicBool::new(false),
+            update_v2_misses: AtomicU32::new(0),
         })))
     }
 }

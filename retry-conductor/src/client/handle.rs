@@ -1,5 +1,5 @@
 use std::fmt;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, OnceLock};
 
 use reqwest::Url;
@@ -37,6 +37,8 @@ pub(super) struct Server {
     /// Unset until the server has shown one or the other.
     pub(super) has_update_v2: OnceLock<bool>,
     pub(super) was_probed: AtomicBool,
+    /// How often `update-v2` gave 404 for a result that the plain route then took.
+    pub(super) update_v2_misses: AtomicU32,
 }
 
 /// Sizes of an output's JSON, in bytes.

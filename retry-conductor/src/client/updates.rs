@@ -1,3 +1,4 @@
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
@@ -14,6 +15,8 @@ use crate::{Task, TaskLog, TaskResult};
 
 /// The server drops an update's log entries beyond this many.
 const LOGS_PER_UPDATE: usize = 10;
+/// One 404 may be a passing fault of a gateway. This many mean that it blocks `update-v2`.
+const MOST_MISSES: u32 = 3;
 
 /// The task that a result is about, as this process holds it.
 #[derive(Clone, Copy)]
@@ -50,11 +53,12 @@ impl Client {
     ) -> Result<Option<Claim>, RequestError> {
         let json = self.update_json(result).await?;
         let lease = claimed.and_then(|claimed| claimed.lease);
+        let handed_back = claimed.map(|claimed| claimed.task).filter(|_| !result.is_terminal());
         let take_turn = || OptionFuture::from(lease.map(Lease::result_turn));
         // Waiting for an extension here takes no time from the first attempt.
         let first_turn = Mutex::new(Some(take_turn().await));
         if let Some(lease) = lease
-            && !result.is_terminal()
+            && handed_back.is_some()
         {
             lease.begin_hand_back();
         }
@@ -68,18 +72,13 @@ impl Client {
             // Each `update-v2` whose reply is lost strands a task, so repeats take the plain route.
             let next = if claim_next && !is_repeat {
                 self.update_and_claim(&result.task_id, &json).await?
+            } else if is_repeat
+                && let Some(task) = handed_back
+                && Box::pin(self.has_moved_on(&task.task_id, task.poll_count)).await?
+            {
+                None
             } else {
-                let has_arrived = if let Some(Claimed { task, .. }) = claimed
-                    && is_repeat
-                    && !result.is_terminal()
-                {
-                    Box::pin(self.has_moved_on(&task.task_id, task.poll_count)).await?
-                } else {
-                    false
-                };
-                if !has_arrived {
-                    self.post_update(&result.task_id, &json).await?;
-                }
+                self.post_update(&result.task_id, &json).await?;
                 None
             };
             lease.inspect(|lease| lease.end());
@@ -110,7 +109,8 @@ impl Client {
         json: &Bytes,
     ) -> Result<Option<Claim>, RequestError> {
         let reply = self.send(&Call::post(self.0.update_v2_url.clone(), json.clone())).await;
-        let seems_missing = reply.as_ref().is_ok_and(lacks_route);
+        let is_missing = reply.as_ref().is_ok_and(lacks_route);
+        let is_not_found = reply.as_ref().is_ok_and(|reply| reply.status == StatusCode::NOT_FOUND);
         let next = reply.and_then(|reply| {
             reply.expect(|body| match reply.status {
                 StatusCode::NO_CONTENT => Some(None),
@@ -123,13 +123,14 @@ impl Client {
                 return Ok(next);
             }
             Err(RequestError::Gateway { retry_after: None, .. }) => {}
-            Err(error) if !seems_missing && !error.is_non_retryable() => return Err(error),
+            Err(error) if !is_missing && !error.is_non_retryable() => return Err(error),
             Err(_) => {}
         }
         // Repeating a terminal update is safe, and settles whatever that reply left open: a 404,
         // for one, can mean an unknown task as well as an unknown route.
         Box::pin(self.post_update(task_id, json)).await?;
-        if seems_missing {
+        let count_miss = || self.0.update_v2_misses.fetch_add(1, Ordering::Relaxed) + 1;
+        if is_missing || is_not_found && count_miss() >= MOST_MISSES {
             let _ = self.0.has_update_v2.set(false);
         }
         Ok(None)
@@ -162,9 +163,7 @@ impl Client {
 /// Without `update-v2` its path matches the GET-only `/tasks/{id}`, which 3.x reports as a 500.
 pub(super) fn lacks_route(reply: &Reply) -> bool {
     match reply.status {
-        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED | StatusCode::NOT_IMPLEMENTED => {
-            true
-        }
+        StatusCode::METHOD_NOT_ALLOWED | StatusCode::NOT_IMPLEMENTED => true,
         StatusCode::INTERNAL_SERVER_ERROR => reply.text_field("message").is_some_and(|message| {
             let message = message.to_lowercase();
             message.contains("method")

@@ -8,7 +8,7 @@ use method_retry_conductor_test_server::{
 };
 use serde_json::json;
 
-use crate::auth::{KEY, authenticated};
+use crate::auth::{KEY, authenticated, orkes};
 use crate::harness::*;
 
 pub fn answers() -> impl Iterator<Item = Fault> {
@@ -98,4 +98,24 @@ async fn an_in_progress_that_arrived_is_not_repeated_on_a_gateways_word() {
         let summary = run_until(&server, runner(client(&server), 1, worker), was_sent).await;
         assert_eq!((summary.delivered, server.exchanges(Route::Update).len()), (1, 1));
     }
+}
+
+#[tokio::test]
+async fn chaining_stops_only_if_404_keeps_coming() {
+    for (misses, tried) in [(1, 10), (10, 3)] {
+        let server = server().await;
+        server.fail_next(Route::UpdateV2, vec![Fault::page(404); misses]);
+        server.schedule_copies(10, job());
+        assert_eq!(finish(&server, runner(client(&server), 1, echo())).await.delivered, 10);
+        assert_eq!(server.exchanges(Route::UpdateV2).len(), tried);
+    }
+}
+
+#[tokio::test]
+async fn a_token_that_is_needed_is_asked_for_again_after_404() {
+    let server = orkes(u64::MAX).await;
+    server.fail_next(Route::Token, vec![Fault::page(404); 2]);
+    server.fail_next(Route::Other, vec![Fault::status(401); 2]);
+    authenticated(&server).build().unwrap().log("some-task", "line").await.unwrap();
+    assert_eq!(server.exchanges(Route::Token).len(), 3);
 }
