@@ -61,7 +61,15 @@ async fn an_error_is_failed_with_its_causes() {
 
 #[tokio::test]
 async fn a_non_retryable_failure_is_terminal_however_it_is_wrapped() {
-    let errors: [fn() -> TaskError; 6] = [
+    let errors: [fn() -> TaskError; 10] = [
+        || Err::<(), _>(StoreError::Busy).context(ByHand).context("more").unwrap_err().into(),
+        || std::io::Error::other(anyhow::anyhow!(StoreError::Corrupt)).into(),
+        || method_retry::Cancelled.into(),
+        || {
+            let once = method_retry::RetryOptions::builder().initial_interval(std::time::Duration::MAX);
+            let corrupt = || Err::<(), _>(StoreError::Corrupt);
+            method_retry::retry_blocking(&once.build(), corrupt).unwrap_err().into()
+        },
         || StoreError::Corrupt.into(),
         || anyhow::Error::new(StoreError::Corrupt).into(),
         || Err::<(), _>(StoreError::Corrupt).context("cannot load").unwrap_err().into(),
@@ -75,6 +83,18 @@ async fn a_non_retryable_failure_is_terminal_however_it_is_wrapped() {
             (Status::FailedWithTerminalError, &*error().to_string())
         );
     }
+}
+
+#[tokio::test]
+async fn a_url_is_stored_without_its_credentials() {
+    let task = failing_with(|| {
+        let cause = "error sending request for url (https://me:s3cret@shop.test/pay?api_key=s3cret)";
+        anyhow::anyhow!(cause).context("cannot reach postgres://me:s3cret@db.test/orders").into()
+    });
+    assert_eq!(
+        task.await.reason.unwrap(),
+        "cannot reach postgres://db.test/orders: error sending request for url (https://shop.test/pay)"
+    );
 }
 
 #[tokio::test]
