@@ -42,8 +42,9 @@ pub use method_retry_core::{
     Aborted, ApplicationFailure, Attempt, AttemptError, Call, Cancelled, Decision, Detailed,
     Failure, FailureClass, InvalidOptions, Jitter, ListedPattern, Method, PolicyField, PolicyLayer,
     Retry, RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder, RetryPolicy,
-    RetrySettings, ScheduledAttempt, StopReason, StubBuilder, find_failure, register_failure,
-    retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
+    RetryScope, RetrySettings, ScheduledAttempt, Scoped, StopReason, StubBuilder, find_failure,
+    register_failure, retry, retry_blocking, retry_if, retry_if_blocking, retry_while,
+    retry_while_blocking,
 };
 pub use method_retry_macros::Failure;
 /// Gives a function its retry policy, or a trait its stub.

@@ -10,6 +10,7 @@ mod time;
 mod failure;
 
 mod budget;
+mod scope;
 
 mod options;
 
@@ -48,5 +49,6 @@ pub use policy::{
 };
 #[cfg(feature = "http")]
 pub use protocol::http;
+pub use scope::{RetryScope, Scoped};
 pub use session::Attempt;
 pub use stub::{Method, StubBuilder};

@@ -63,7 +63,9 @@ impl<E: Into<BoxError> + 'static> From<E> for TaskError {
         let error: Box<dyn Any> = Box::new(error);
         Self(match error.downcast() {
             Ok(error) => *error,
-            Err(other) => anyhow::Error::from_boxed((*other.downcast::<E>().expect("it was boxed as an E")).into()),
+            Err(other) => anyhow::Error::from_boxed(
+                (*other.downcast::<E>().expect("it was boxed as an E")).into(),
+            ),
         })
     }
 }

@@ -66,7 +66,8 @@ async fn a_non_retryable_failure_is_terminal_however_it_is_wrapped() {
         || std::io::Error::other(anyhow::anyhow!(StoreError::Corrupt)).into(),
         || method_retry::Cancelled.into(),
         || {
-            let once = method_retry::RetryOptions::builder().initial_interval(std::time::Duration::MAX);
+            let once =
+                method_retry::RetryOptions::builder().initial_interval(std::time::Duration::MAX);
             let corrupt = || Err::<(), _>(StoreError::Corrupt);
             method_retry::retry_blocking(&once.build(), corrupt).unwrap_err().into()
         },
@@ -88,7 +89,8 @@ async fn a_non_retryable_failure_is_terminal_however_it_is_wrapped() {
 #[tokio::test]
 async fn a_url_is_stored_without_its_credentials() {
     let task = failing_with(|| {
-        let cause = "error sending request for url (https://me:s3cret@shop.test/pay?api_key=s3cret)";
+        let cause =
+            "error sending request for url (https://me:s3cret@shop.test/pay?api_key=s3cret)";
         anyhow::anyhow!(cause).context("cannot reach postgres://me:s3cret@db.test/orders").into()
     });
     assert_eq!(

@@ -13,7 +13,7 @@ use super::once::{AttemptError, describe_cut, poll_once};
 use super::operation::{Detail, Operation, OptionsSlot, Plain};
 use crate::error::RetryError;
 use crate::options::RetryOptions;
-use crate::policy::{InvalidOptions, RetryPolicy, Sources};
+use crate::policy::{InvalidOptions, RetryPolicy};
 use crate::session::{Attempt, Slot};
 use crate::time::{Clock, Sleeper, after};
 
@@ -116,8 +116,7 @@ where
     }
 
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions> {
-        let sources = Sources { annotation: O::ANNOTATION, options: self.options.get(), overrides };
-        sources.policy(O::VARIANT_NAME)
+        self.options.sources(O::ANNOTATION, overrides).policy(O::VARIANT_NAME)
     }
 }
 
@@ -184,7 +183,7 @@ impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     /// The body's error, classified.
     pub async fn once(self, number: u32, timeout: Option<Duration>) -> Result<T, AttemptError<E>> {
         let deadline = timeout.map(|timeout| after(Clock::System.now(), timeout));
-        let attempt = Attempt { number, deadline, clock: Clock::System };
+        let attempt = Attempt::new(number, deadline, None, Clock::System);
         let mut call = pin!(self.call);
         poll_fn(|cx| call.as_mut().__poll_once(cx, attempt)).await
     }

@@ -156,7 +156,7 @@ fn run_blocking<T, E>(
     hooks: impl Hooks<T, E> + HasKeys,
 ) -> Result<T, RetryError<E>> {
     let closure = Closure::<_, _, T, E, true> { operation, hooks, result: PhantomData };
-    block::<Detail, _, _>(closure, Some(options))
+    block::<Detail, _, _>(closure, options)
 }
 
 struct Closure<F, H, T, E, const BLOCKING: bool> {

@@ -10,6 +10,7 @@ use pin_project_lite::pin_project;
 use super::operation::{ErrorForm, Operation, OptionsSlot};
 use crate::options::RetryOptions;
 use crate::policy::Sources;
+use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
 use crate::time::{Clock, Sleeper, Timer, after};
 
@@ -61,7 +62,7 @@ where
     ) -> Poll<Result<O::Ok, Form::Error>> {
         let mut this = self.project();
         let operation = this.operation.as_mut().expect("polled after completion");
-        let sources = Sources { annotation: O::ANNOTATION, options: this.options.get(), overrides };
+        let sources = this.options.sources(O::ANNOTATION, overrides);
         let ending = 'call: {
             if this.attempt.is_none() {
                 let attempt = match this.pacer.as_mut().project().session.start_at_once(sources) {
@@ -79,8 +80,15 @@ where
                 this.attempt.set(Some(operation.start(attempt)));
             }
             let Some(mut running) = this.attempt.as_mut().as_pin_mut() else { unreachable!() };
-            let result = match running.as_mut().poll(cx) {
+            // The attempt's timeout is a deadline for the calls inside it.
+            let deadline = this.pacer.timer.deadline().filter(|_| sources.may_have_timeout());
+            let polled = {
+                let _deadline = deadline.map(Deadline::enter);
+                running.as_mut().poll(cx)
+            };
+            let result = match polled {
                 Poll::Ready(finished) => Some(operation.finish(finished)),
+                Poll::Pending if deadline.is_none() => return Poll::Pending,
                 Poll::Pending => {
                     ready!(this.pacer.as_mut().project().timer.poll(cx));
                     operation.interrupt(|| running.poll(cx));
@@ -108,11 +116,11 @@ where
     }
 }
 
-impl<K, W: Sleeper> Pacer<K, W> {
+impl<K: Default, W: Sleeper> Pacer<K, W> {
     /// Sits out the wait, if there is one. Then gives the next attempt, or the end of the call.
     #[inline(never)]
     fn poll_turn<T, E, Form: ErrorForm<E>>(
-        self: Pin<&mut Self>,
+        mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         sources: Sources<'_>,
         hooks: &mut dyn Hooks<T, E>,
@@ -120,17 +128,13 @@ impl<K, W: Sleeper> Pacer<K, W> {
     where
         K: Slot<Result<T, E>>,
     {
-        let mut this = self.project();
-        if this.timer.deadline().is_some() {
-            ready!(this.timer.as_mut().poll(cx));
+        if self.timer.deadline().is_some() {
+            ready!(self.as_mut().poll_wait(cx));
         }
-        match this.session.before_attempt(&mut Caller {
-            sources,
-            hooks,
-            is_detailed: Form::IS_DETAILED,
-        }) {
+        let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
+        match self.as_mut().project().session.before_attempt(&mut caller) {
             Step::Attempt(attempt) => Poll::Ready(Continue(attempt)),
-            Step::Wait(wait) => start_wait(this.timer, cx, wait),
+            Step::Wait(wait) => self.start_wait(cx, wait),
             Step::Stop(ending) => Poll::Ready(Break(ending.map_err(Form::from))),
         }
     }
@@ -139,7 +143,7 @@ impl<K, W: Sleeper> Pacer<K, W> {
     #[cold]
     #[inline(never)]
     fn fail<T, E, Form: ErrorForm<E>>(
-        self: Pin<&mut Self>,
+        mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         sources: Sources<'_>,
         hooks: &mut dyn Hooks<T, E>,
@@ -148,25 +152,32 @@ impl<K, W: Sleeper> Pacer<K, W> {
     where
         K: Slot<Result<T, E>>,
     {
-        let this = self.project();
-        let failed = failed.unwrap_or_else(|| this.session.cut(hooks));
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
-        match this.session.after_failure(&mut caller, failed) {
-            Continue(wait) => start_wait(this.timer, cx, wait),
+        let session = self.as_mut().project().session;
+        let next = match failed {
+            Some(failed) => session.after_failure(&mut caller, failed),
+            None => session.after_cut(&mut caller),
+        };
+        match next {
+            Continue(wait) => self.start_wait(cx, wait),
             Break(ending) => Poll::Ready(ending.map_err(Form::from)),
         }
     }
-}
 
-/// Has the task woken after `wait`. A zero wait needs no timer, and only yields to other tasks.
-fn start_wait<T>(
-    mut timer: Pin<&mut Timer<impl Sleeper>>,
-    cx: &mut Context<'_>,
-    wait: Duration,
-) -> Poll<T> {
-    timer.as_mut().set((!wait.is_zero()).then(|| after(Clock::Tokio.now(), wait)));
-    if wait.is_zero() || timer.poll(cx).is_ready() {
-        cx.waker().wake_by_ref();
+    /// Has the task woken after `wait`. A zero wait needs no timer, and only yields to other tasks.
+    fn start_wait<T>(mut self: Pin<&mut Self>, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
+        let end = (!wait.is_zero()).then(|| after(Clock::Tokio.now(), wait));
+        self.as_mut().project().timer.set(end);
+        if wait.is_zero() || self.poll_wait(cx).is_ready() {
+            cx.waker().wake_by_ref();
+        }
+        Poll::Pending
     }
-    Poll::Pending
+
+    /// Ready once the wait is over, or the scope has stopped.
+    fn poll_wait(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        let this = self.project();
+        let is_over = this.timer.poll(cx).is_ready() || this.session.is_stopped(cx.waker());
+        if is_over { Poll::Ready(()) } else { Poll::Pending }
+    }
 }

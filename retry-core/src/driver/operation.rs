@@ -2,9 +2,10 @@
 
 use std::task::Poll;
 
+use crate::budget::RetryBudget;
 use crate::error::RetryError;
 use crate::options::{Annotation, RetryOptions};
-use crate::policy::VariantName;
+use crate::policy::{Sources, VariantName};
 use crate::session::{Attempt, Hooks};
 
 /// An annotated function's call, a closure or a request: something that can be attempted.
@@ -39,36 +40,50 @@ pub trait Operation {
     fn interrupt(&mut self, _poll: impl FnOnce() -> Poll<Self::Finished>) {}
 }
 
-/// Where a call holds its run-time options. Without any, it takes no room.
+/// Where a call holds its run-time options and its own budget. Without any, it takes no room.
 pub trait OptionsSlot {
     /// The options, if there are any.
-    fn get(&self) -> Option<&RetryOptions>;
-}
-
-impl OptionsSlot for () {
     #[inline]
-    fn get(&self) -> Option<&RetryOptions> {
+    fn options(&self) -> Option<&RetryOptions> {
         None
+    }
+
+    /// The attribute's `budget`, if it has one.
+    #[inline]
+    fn budget(&self) -> Option<&RetryBudget> {
+        None
+    }
+
+    /// These with the other layers of a call.
+    #[inline]
+    fn sources<'a>(
+        &'a self,
+        annotation: &'static Annotation,
+        overrides: Option<&'a RetryOptions>,
+    ) -> Sources<'a> {
+        Sources { annotation, own_budget: self.budget(), options: self.options(), overrides }
     }
 }
 
+impl OptionsSlot for () {}
+
 impl OptionsSlot for RetryOptions {
     #[inline]
-    fn get(&self) -> Option<&RetryOptions> {
+    fn options(&self) -> Option<&RetryOptions> {
         Some(self)
     }
 }
 
 impl OptionsSlot for Option<RetryOptions> {
     #[inline]
-    fn get(&self) -> Option<&RetryOptions> {
+    fn options(&self) -> Option<&RetryOptions> {
         self.as_ref()
     }
 }
 
 impl OptionsSlot for Option<&RetryOptions> {
     #[inline]
-    fn get(&self) -> Option<&RetryOptions> {
+    fn options(&self) -> Option<&RetryOptions> {
         *self
     }
 }

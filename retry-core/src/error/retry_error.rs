@@ -93,7 +93,12 @@ impl<E> RetryError<E> {
         last: E,
         inspector: Inspector<E>,
     ) -> Self {
-        Self(Box::new(Parts { reason, attempts, aborted: None, own: Some(Own::new(last, inspector)) }))
+        Self(Box::new(Parts {
+            reason,
+            attempts,
+            aborted: None,
+            own: Some(Own::new(last, inspector)),
+        }))
     }
 
     pub(crate) fn aborted(

@@ -12,7 +12,7 @@ use crate::error::Aborted;
 use crate::failure::{Chain, FailureClass, Inspect, Inspector};
 use crate::options::{Annotation, RetryEvent};
 use crate::policy::VariantName;
-use crate::session::{Attempt, Hooks, Kept, Slot};
+use crate::session::{Attempt, Hooks, Kept, Progress, Slot};
 use crate::time::Sleeper;
 
 /// Implemented by a type that the macro defines inside each function.
@@ -88,7 +88,7 @@ impl<A, S, H> Function<A, S, H> {
     where
         Self: Operation<Ok = T, Error = E, Started = F, Finished = F>,
     {
-        block::<Plain, _, _>(self, options.get())
+        block::<Plain, _, _>(self, options)
     }
 }
 
@@ -115,7 +115,8 @@ where
     }
 
     #[inline]
-    fn start(&mut self, attempt: Attempt) -> Started {
+    fn start(&mut self, mut attempt: Attempt) -> Started {
+        attempt.marker = self.hooks.keys.progress().map(Progress::marker);
         (self.start)(attempt, self.hooks.lender.lend())
     }
 
@@ -168,6 +169,10 @@ where
 
     fn on_retry(&mut self, event: &RetryEvent<'_, E>) {
         self.keys.on_retry(self.lender.get(), event);
+    }
+
+    fn has_progressed(&self) -> bool {
+        self.keys.progress().is_some_and(Progress::is_marked)
     }
 
     fn convert(&mut self, aborted: &Aborted) -> Option<E> {

@@ -6,6 +6,7 @@
 use crate::error::Aborted;
 use crate::failure::{Chain, FailureClass};
 use crate::options::RetryEvent;
+use crate::session::Progress;
 
 /// Writes the trait, its impl for a pair, and a wrapper for each method.
 macro_rules! keys {
@@ -13,19 +14,29 @@ macro_rules! keys {
         /// Each method gives `None` if the key has no part in it. `Lent` is the arguments that an
         /// attempt borrows mutably, which the closures can read only between attempts.
         #[expect(unused_variables, reason = "the defaults ignore their arguments")]
-        pub trait Key<T, E, Lent> {$(
-            #[inline]
+        pub trait Key<T, E, Lent> {
+            $(#[inline]
             fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
                 None
-            }
-        )*}
+            })*
 
-        impl<T, E, Lent, A: Key<T, E, Lent>, B: Key<T, E, Lent>> Key<T, E, Lent> for (A, B) {$(
             #[inline]
+            fn progress(&self) -> Option<&Progress> {
+                None
+            }
+        }
+
+        impl<T, E, Lent, A: Key<T, E, Lent>, B: Key<T, E, Lent>> Key<T, E, Lent> for (A, B) {
+            $(#[inline]
             fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
                 self.0.$method(lent $(, $name)*).or_else(|| self.1.$method(lent $(, $name)*))
+            })*
+
+            #[inline]
+            fn progress(&self) -> Option<&Progress> {
+                self.0.progress().or_else(|| self.1.progress())
             }
-        )*}
+        }
 
         $(
             pub struct $wrapper<F>(F);
@@ -60,6 +71,13 @@ keys! {
 }
 
 impl<T, E, Lent> Key<T, E, Lent> for () {}
+
+/// Stands for `attempt = …`, where the body may report progress.
+impl<T, E, Lent> Key<T, E, Lent> for Progress {
+    fn progress(&self) -> Option<&Progress> {
+        Some(self)
+    }
+}
 
 /// Stands in for `map_aborted` where the error type has `From<Aborted>`.
 pub struct FromAborted;

@@ -10,6 +10,7 @@
 )]
 
 mod bounds;
+mod budget;
 mod function;
 mod inspect;
 mod keys;
@@ -31,6 +32,7 @@ pub use std::error::Error;
 pub use std::marker::PhantomData;
 pub use std::sync::Arc;
 
+pub use budget::{OwnBudget, WithBudget, borrow_budget, clone_budget};
 pub use function::Annotated;
 pub use inspect::{AsFailure, variant_name, view};
 pub use inventory;
@@ -44,5 +46,6 @@ pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_
 
 pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
 pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame};
+pub use crate::session::Progress;
 pub use crate::stub::{StubOptions, WrappedMethod};
 pub use crate::time::{BoxedSleep, InlineSleep};

@@ -3,6 +3,7 @@
 use super::fields::{Fields, PolicyField};
 use super::rules::Fault;
 use crate::failure::without_generics;
+use crate::time::Clock;
 
 /// The lowest layer of a call's policy. Code with no attribute has an empty one.
 #[derive(Debug)]
@@ -56,6 +57,8 @@ pub struct Keys {
     pub retry_while: bool,
     /// `on_retry` is given.
     pub on_retry: bool,
+    /// `budget` is given.
+    pub budget: bool,
     /// `attempt` is given, so a blocking body can apply a timeout itself.
     pub attempt: bool,
     /// The function blocks, so nothing can cut its attempts.
@@ -73,6 +76,7 @@ impl Keys {
         classify: false,
         retry_while: false,
         on_retry: false,
+        budget: false,
         attempt: false,
         blocking: false,
     };
@@ -83,6 +87,11 @@ impl Keys {
         if self.options { self.fields.partial_fault() } else { self.fields.fault() }
     }
 
+    #[inline]
+    pub(crate) fn clock(&self) -> Clock {
+        if self.blocking { Clock::System } else { Clock::Tokio }
+    }
+
     pub(crate) fn is_set(&self, field: PolicyField) -> bool {
         match field {
             PolicyField::DoNotRetry => !self.do_not_retry.is_empty(),
@@ -91,6 +100,7 @@ impl Keys {
             PolicyField::Classify => self.classify,
             PolicyField::RetryWhile => self.retry_while,
             PolicyField::OnRetry => self.on_retry,
+            PolicyField::Budget => self.budget,
             _ => self.fields.get(field).is_some(),
         }
     }

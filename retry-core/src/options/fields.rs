@@ -178,6 +178,6 @@ impl Fields {
     #[inline]
     pub(crate) fn first_limits(&self) -> (bool, Option<Duration>) {
         let timeout = sooner(self.attempt_timeout(), self.total_timeout());
-        (timeout.is_some() || self.expiration().is_some(), timeout)
+        (timeout.is_some() || self.expiration().is_some() || self.reset_after().is_some(), timeout)
     }
 }

@@ -37,6 +37,9 @@ macro_rules! with_fields {
             jitter, Jitter: Jitter(Jitter) = |_| Jitter::None;
             /// The longest server hint to wait for; a longer one stops the call. Default one hour.
             maximum_retry_after, MaximumRetryAfter: Wait(Duration) = |_| Duration::from_secs(3600);
+            /// An attempt that ran this long fails as if it were the first: the wait, the attempt
+            /// limit and `expiration` start again. `total_timeout` does not.
+            reset_after, ResetAfter: TimeLimit(Option<Duration>), no_reset_after(Duration);
         }
     };
 }

@@ -33,7 +33,8 @@ impl RetryPolicy {
         draw: f64,
     ) -> Decision {
         let fields = &self.fields;
-        let stop = |limit| Decision::Stop(StopReason::at_limit(limit, failure));
+        let stop =
+            |limit: StopReason| Decision::Stop(limit.unless_cut(failure == FailureClass::TimedOut));
         let hint = match failure {
             FailureClass::Cancelled => return Decision::Stop(StopReason::Cancelled),
             FailureClass::NonRetryable => return Decision::Stop(StopReason::NonRetryable),
@@ -62,6 +63,11 @@ impl Fields {
     /// The elapsed time from which no attempt starts.
     pub(crate) fn time_limit(&self) -> Option<Duration> {
         sooner(self.expiration(), self.total_timeout())
+    }
+
+    /// Lets `expiration` count from the elapsed time `reset_at`.
+    pub(crate) fn postpone_expiration(&mut self, reset_at: Duration) {
+        self.expiration = Some(self.expiration().map(|limit| limit.saturating_add(reset_at)));
     }
 
     /// The wait after `attempt`, before jitter and hints.

@@ -17,7 +17,11 @@ const NANOS_PER_SECOND: u128 = 1_000_000_000;
 pub(super) fn grow(initial: Duration, factor: f64, steps: u32, cap: Duration) -> Duration {
     // Doubling is the default, and a shift saves it 80 instructions.
     let doubles = factor == 2.0 && steps < u32::BITS;
-    cap.min(if doubles { initial.saturating_mul(1 << steps) } else { scale(initial, factor, steps) })
+    cap.min(if doubles {
+        initial.saturating_mul(1 << steps)
+    } else {
+        scale(initial, factor, steps)
+    })
 }
 
 fn scale(initial: Duration, factor: f64, steps: u32) -> Duration {

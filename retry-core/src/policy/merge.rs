@@ -10,6 +10,8 @@ use crate::options::{
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
     pub(crate) annotation: &'static Annotation,
+    /// From the attribute's `budget`, which is no constant.
+    pub(crate) own_budget: Option<&'a RetryBudget>,
     /// From `options = …`, a stub, a closure or a tower layer.
     pub(crate) options: Option<&'a RetryOptions>,
     /// From `.with_options(…)` or a request.
@@ -17,6 +19,17 @@ pub struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
+    /// An annotation under one layer of options.
+    pub(crate) fn with_options(annotation: &'static Annotation, options: &'a RetryOptions) -> Self {
+        Self { annotation, own_budget: None, options: Some(options), overrides: None }
+    }
+
+    /// False where it is plain, without a merge, that no attempt has a timeout.
+    #[inline]
+    pub(crate) fn may_have_timeout(self) -> bool {
+        self.layers().next().is_some() || self.keys().fields.has_timeout()
+    }
+
     #[inline]
     pub(crate) fn keys(self) -> &'static Keys {
         self.annotation.keys
@@ -66,7 +79,7 @@ impl<'a> Sources<'a> {
 
     #[inline]
     pub(crate) fn budget(self) -> Option<&'a RetryBudget> {
-        self.highest(|values| values.budget.as_ref())?.as_ref()
+        self.highest(|values| values.budget.as_ref()).map_or(self.own_budget, Option::as_ref)
     }
 
     /// Fields with the time limits of the merge, if it is known to be valid and to have no others
@@ -86,7 +99,9 @@ impl<'a> Sources<'a> {
     #[inline]
     pub(super) fn is_validated(self, own_limits: bool) -> bool {
         match (self.options, self.overrides) {
-            (Some(only), None) | (None, Some(only)) => only.validated().contains(self.keys(), own_limits),
+            (Some(only), None) | (None, Some(only)) => {
+                only.validated().contains(self.keys(), own_limits)
+            }
             _ => false,
         }
     }

@@ -33,6 +33,7 @@ use crate::options::{
 pub struct RetryPolicy {
     pub(crate) fields: Fields,
     annotation: &'static Annotation,
+    own_budget: Option<RetryBudget>,
     options: Option<RetryOptions>,
     overrides: Option<RetryOptions>,
     variant_name: VariantName,
@@ -59,6 +60,7 @@ impl Sources<'_> {
         RetryPolicy {
             fields: self.fields(),
             annotation: self.annotation,
+            own_budget: self.own_budget.cloned(),
             options: self.options.cloned(),
             overrides: self.overrides.cloned(),
             variant_name: |_| None,
@@ -100,7 +102,7 @@ impl RetryOptionsBuilder {
     /// Names the first field that breaks a rule.
     pub fn validate_build_with_defaults(self) -> Result<RetryPolicy, InvalidOptions> {
         let annotation = &const { Annotation::of_type::<Self>(&Keys::NONE) };
-        Sources { annotation, options: Some(&self.build()), overrides: None }.policy(|_| None)
+        Sources::with_options(annotation, &self.build()).policy(|_| None)
     }
 }
 
@@ -170,7 +172,12 @@ impl RetryPolicy {
 
     pub(crate) fn sources(&self) -> Sources<'_> {
         let (options, overrides) = (self.options.as_ref(), self.overrides.as_ref());
-        Sources { annotation: self.annotation, options, overrides }
+        Sources {
+            annotation: self.annotation,
+            own_budget: self.own_budget.as_ref(),
+            options,
+            overrides,
+        }
     }
 
     fn lists(&self) -> &Lists {
@@ -209,7 +216,8 @@ impl From<RetryPolicy> for RetryOptions {
                 None => sources.highest(|values| values.retry_only.clone()),
             },
             jitter_seed: sources.highest(|values| values.jitter_seed),
-            budget: sources.highest(|values| values.budget.clone()),
+            budget: (policy.layer_of(PolicyField::Budget) != PolicyLayer::Default)
+                .then(|| policy.budget().cloned()),
             on_retry: sources.highest(|values| values.on_retry.clone()),
         };
         values.build()

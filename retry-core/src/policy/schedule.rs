@@ -40,25 +40,37 @@ impl RetryPolicy {
         attempt_takes: Duration,
     ) -> impl Iterator<Item = ScheduledAttempt> + use<> {
         let policy = self.clone();
-        let run = move |number: u32, start: Duration| {
-            let timeout = policy.fields.timeout(number, start);
+        // The attempt's number, its step since the last reset, its start, and that reset.
+        let mut next = Some((1_u32, 1_u32, Duration::ZERO, Duration::ZERO));
+        iter::from_fn(move || {
+            let (number, mut step, start, mut reset_at) = next?;
+            let timeout = policy.fields.timeout(step, start);
             let (ran, failure) = match timeout {
                 Some(timeout) if timeout < attempt_takes => (timeout, FailureClass::TimedOut),
                 _ => (attempt_takes, FailureClass::Retryable),
             };
             let end = start.saturating_add(ran);
-            let then = policy.decide(number, end, failure, 1.0);
-            ScheduledAttempt { number, start, end, timeout, then }
-        };
-        iter::successors(Some(run(1, Duration::ZERO)), move |last| match last.then {
-            Decision::Wait(wait) => {
-                Some(run(last.number.saturating_add(1), last.end.saturating_add(wait)))
+            if policy.reset_after().is_some_and(|long| ran >= long) {
+                (step, reset_at) = (1, end);
             }
-            Decision::Stop(_) => None,
+            let mut since_reset = policy.clone();
+            since_reset.fields.postpone_expiration(reset_at);
+            let then = since_reset.decide(step, end, failure, 1.0);
+            next = match then {
+                Decision::Wait(wait) => Some((
+                    number.saturating_add(1),
+                    step.saturating_add(1),
+                    end.saturating_add(wait),
+                    reset_at,
+                )),
+                Decision::Stop(_) => None,
+            };
+            Some(ScheduledAttempt { number, start, end, timeout, then })
         })
     }
 
-    /// A time that no async call under this policy exceeds, unless server hints lengthen its waits.
+    /// A time that no async call under this policy exceeds, unless server hints lengthen its waits
+    /// or its body reports progress.
     /// `None` means that it may run for ever.
     #[must_use]
     pub fn worst_case(&self) -> Option<Duration> {
@@ -69,6 +81,9 @@ impl RetryPolicy {
         let timeout = |attempt| fields.timeout(attempt, Duration::ZERO);
         let last = self.maximum_attempts().unwrap_or(u32::MAX);
         let longest = timeout(last)?;
+        if self.reset_after().is_some_and(|long| longest >= long) {
+            return self.total_timeout();
+        }
         let by_attempts = self.maximum_attempts().map(|attempts| {
             let cycle = |n| (timeout(n).unwrap_or(longest)).saturating_add(fields.backoff(n));
             let rest = cycle(attempts).saturating_mul(attempts.saturating_sub(SUMMED));

@@ -2,15 +2,13 @@
 
 use std::fmt;
 
-use crate::failure::FailureClass;
-
 /// Why a call gave up. Where several apply, the first listed wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StopReason {
     /// The merged options break a rule. No attempt was made.
     InvalidOptions,
-    /// The failure was a cancellation.
+    /// The failure was a cancellation, or the [scope](crate::RetryScope::stop_on) stopped.
     Cancelled,
     /// The failure is flagged, listed or filtered as one not to retry.
     NonRetryable,
@@ -18,11 +16,11 @@ pub enum StopReason {
     TimedOut,
     /// `maximum_attempts` was reached.
     MaximumAttempts,
-    /// The next wait would reach `expiration` or `total_timeout`.
+    /// The next wait would reach `expiration`, `total_timeout` or a scope's deadline.
     Expired,
     /// The server asked for a wait above `maximum_retry_after`.
     RetryAfterTooLong,
-    /// The [`RetryBudget`](crate::RetryBudget) is empty.
+    /// The [`RetryBudget`](crate::RetryBudget) refused the last turn.
     BudgetExhausted,
 }
 
@@ -33,13 +31,9 @@ impl StopReason {
         self.words().0
     }
 
-    /// The reason to give when `limit` stops a call that failed in this way.
-    pub(crate) fn at_limit(limit: Self, failure: FailureClass) -> Self {
-        match failure {
-            FailureClass::Cancelled => Self::Cancelled,
-            FailureClass::TimedOut => Self::TimedOut,
-            _ => limit,
-        }
+    /// A cut attempt outranks the limit that allows no other.
+    pub(crate) fn unless_cut(self, was_cut: bool) -> Self {
+        if was_cut { Self::TimedOut } else { self }
     }
 
     fn words(self) -> (&'static str, &'static str) {

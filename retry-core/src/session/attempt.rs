@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::time::Clock;
+use super::progress::Marker;
+use crate::time::{Clock, sooner};
 
 /// The running attempt. `attempt = name` in the attribute gives it to the body.
 ///
@@ -17,11 +18,25 @@ use crate::time::Clock;
 #[derive(Clone, Copy, Debug)]
 pub struct Attempt {
     pub(crate) number: u32,
+    /// When the attempt is cut.
     pub(crate) deadline: Option<Instant>,
-    pub(crate) clock: Clock,
+    /// The deadline of the scope around the call, which cuts nothing.
+    outer_deadline: Option<Instant>,
+    clock: Clock,
+    pub(crate) marker: Option<Marker>,
 }
 
 impl Attempt {
+    #[inline]
+    pub(crate) fn new(
+        number: u32,
+        deadline: Option<Instant>,
+        outer_deadline: Option<Instant>,
+        clock: Clock,
+    ) -> Self {
+        Self { number, deadline, outer_deadline, clock, marker: None }
+    }
+
     /// The attempt's number, from 1.
     #[must_use]
     #[inline]
@@ -29,12 +44,22 @@ impl Attempt {
         self.number
     }
 
-    /// The time left for this attempt now, if `attempt_timeout` or `total_timeout` limits it.
+    /// The time left for this attempt now, if `attempt_timeout`, `total_timeout` or a scope's
+    /// deadline limits it.
     ///
     /// It is never zero, which many APIs read as no timeout.
     #[must_use]
     pub fn timeout(&self) -> Option<Duration> {
-        let left = self.deadline?.saturating_duration_since(self.clock.now());
+        let left =
+            sooner(self.deadline, self.outer_deadline)?.saturating_duration_since(self.clock.now());
         Some(left.max(Duration::from_nanos(1)))
+    }
+
+    /// Says that this attempt has got somewhere, so that if it fails, it fails as if it were the
+    /// first: the wait, the attempt limit and `expiration` start again. `total_timeout` does not.
+    pub fn progressed(&self) {
+        if let Some(marker) = self.marker {
+            marker.mark();
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::hooks::Hooks;
 use super::report;
 use super::verdict::Filters;
+use crate::budget::Outcome;
 use crate::error::{Aborted, RetryError};
 use crate::failure::{ApplicationFailure, Chain, FailureClass, Inspector, View};
 use crate::options::RetryEvent;
@@ -67,6 +68,29 @@ impl<T, E> Failed<T, E> {
             Self::Response(_, failure) => filters.classify_other(hooks, attempt, failure, None),
             Self::Aborted(cut, error) => {
                 filters.classify_other(hooks, attempt, cut, error.as_ref())
+            }
+        }
+    }
+
+    /// What the failure says of the server, if anything.
+    pub(super) fn outcome(
+        &self,
+        class: FailureClass,
+        attempt: u32,
+        chain: &Chain<'_>,
+    ) -> Option<Outcome> {
+        /// How this library, `io::Error`, reqwest, tonic and a gateway name a timeout.
+        const TIMEOUTS: [&str; 4] = ["TimedOut", "Timeout", "DeadlineExceeded", "504"];
+
+        match class {
+            FailureClass::Cancelled => None,
+            FailureClass::NonRetryable if !matches!(self, Self::Aborted(..)) => {
+                Some(Outcome::Refusal)
+            }
+            _ => {
+                let timed_out =
+                    class == FailureClass::TimedOut || TIMEOUTS.iter().any(|it| chain.is_named(it));
+                Some(Outcome::Failure { is_first: attempt == 1, timed_out })
             }
         }
     }

@@ -52,6 +52,11 @@ pub trait Hooks<T, E> {
         None
     }
 
+    /// Whether the attempt that has just ended made progress.
+    fn has_progressed(&self) -> bool {
+        false
+    }
+
     /// Whether another attempt can be started.
     fn can_repeat(&self) -> bool {
         true

@@ -1,16 +1,22 @@
 //! One call's state. It classifies, decides, consults the budget and reports, and never sleeps.
 
 mod attempt;
+mod caller;
 mod failed;
 mod hooks;
 mod kept;
+mod progress;
 mod report;
+mod retries;
+mod situation;
 mod state;
 mod verdict;
 
 pub use attempt::Attempt;
+pub(crate) use caller::{Caller, Step};
 pub(crate) use failed::{Ending, Failed};
 pub use hooks::Hooks;
 pub use kept::{Kept, ParkedSlot, Slot};
-pub(crate) use state::{Caller, Session, Step};
+pub use progress::Progress;
+pub(crate) use state::Session;
 pub(crate) use verdict::{Filters, entry_matches};

@@ -53,8 +53,7 @@ impl<S> Method<S> {
     ///
     /// Names the first field of the merge that breaks a rule.
     pub fn policy(self, options: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
-        let sources =
-            Sources { annotation: self.annotation, options: Some(options), overrides: None };
+        let sources = Sources::with_options(self.annotation, options);
         sources.policy(self.variant_name).map_err(|invalid| invalid.in_method(self.name()))
     }
 }

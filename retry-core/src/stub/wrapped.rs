@@ -38,8 +38,7 @@ impl WrappedMethod {
         if options == RetryOptions::default() {
             return Ok(None);
         }
-        let sources =
-            Sources { annotation: self.annotation, options: Some(&options), overrides: None };
+        let sources = Sources::with_options(self.annotation, &options);
         let policy = sources.merge();
         match sources.validate(&policy.fields) {
             // The method's own `options = …` may still complete the policy.

@@ -43,12 +43,14 @@ const FIELDS: &[Field] = &[
     field("maximum_attempt_timeout", "MaximumAttemptTimeout", Value::Duration, true),
     field("jitter", "Jitter", Value::Jitter, false),
     field("maximum_retry_after", "MaximumRetryAfter", Value::Duration, false),
+    field("reset_after", "ResetAfter", Value::Duration, true),
 ];
 
 const OTHER_KEYS: &[&str] = &[
     "do_not_retry",
     "retry_only",
     "options",
+    "budget",
     "attempt",
     "retry_if",
     "classify",
@@ -99,10 +101,6 @@ pub(super) fn is_known(key: &str) -> bool {
 pub(super) fn unknown(key: &str) -> String {
     let names = || (FIELDS.iter().map(|field| field.name)).chain(OTHER_KEYS.iter().copied());
     let (stem, suffix) = normalize(key);
-    if stem == "budget" {
-        return "a budget is shared at run time: set it in `RetryOptions` and pass `options = …`"
-            .into();
-    }
     let synonym = SYNONYMS.iter().find(|(_, others)| others.contains(&&*stem));
     let nearest = synonym.map(|(name, _)| *name).or_else(|| {
         let scored = names().map(|name| (strsim::damerau_levenshtein(&stem, name), name));

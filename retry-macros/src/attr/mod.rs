@@ -28,6 +28,8 @@ pub(crate) struct Attr {
     pub(crate) do_not_retry: Vec<Entry>,
     pub(crate) retry_only: Option<Vec<Entry>>,
     pub(crate) options: Option<Code>,
+    /// With no value, the key is only among `keys`.
+    pub(crate) budget: Option<Code>,
     pub(crate) retry_if: Option<Code>,
     pub(crate) classify: Option<Code>,
     pub(crate) retry_while: Option<Code>,
@@ -49,6 +51,7 @@ impl Default for Attr {
             do_not_retry: Vec::new(),
             retry_only: None,
             options: None,
+            budget: None,
             retry_if: None,
             classify: None,
             retry_while: None,
@@ -104,6 +107,7 @@ impl Attr {
     pub(crate) fn code(&self) -> impl Iterator<Item = &dyn ToTokens> {
         let keys = [
             &self.options,
+            &self.budget,
             &self.retry_if,
             &self.classify,
             &self.retry_while,
@@ -127,6 +131,7 @@ impl Attr {
         match &*key {
             EXPANDS_LAST => self.expands_last = true,
             "no_arc" => {}
+            "budget" if !input.peek(Token![=]) => {}
             _ if !keys::is_known(&key) => return Err(Error::new(span, keys::unknown(&key))),
             _ if input.parse::<Token![=]>().is_err()
                 || input.is_empty()
@@ -153,6 +158,7 @@ impl Attr {
         };
         match key {
             "options" => self.options = code()?,
+            "budget" => self.budget = code()?,
             "retry_if" => self.retry_if = code()?,
             "classify" => self.classify = code()?,
             "retry_while" => self.retry_while = code()?,

@@ -34,6 +34,7 @@ pub(crate) fn annotation(
         (attr.classify.is_some(), quote!(classify)),
         (attr.retry_while.is_some(), quote!(retry_while)),
         (attr.on_retry.is_some(), quote!(on_retry)),
+        (attr.key("budget").is_some(), quote!(budget)),
         (attr.attempt.is_some(), quote!(attempt)),
         (shape == Shape::Blocking, quote!(blocking)),
     ];

@@ -18,6 +18,10 @@ impl Plan<'_> {
             .filter(|it| it.is_renamed_self())
             .map(|Argument { name, local, .. }| quote!(let #local = #name;));
         let (attempts, name_checks) = (self.attempts(), self.name_checks());
+        let options = match self.evaluate_budget() {
+            Some(budget) => quote!(#private::WithBudget(#options, #budget)),
+            None => options.clone(),
+        };
         let (copies, key_closures) = self.keys();
         let is_borrowed = holds_borrowed_error(&self.function.output);
         let inspect = if is_borrowed { quote!(inspect_borrowed) } else { quote!(inspect) };

@@ -1,6 +1,6 @@
 //! Writes a closure for each key that holds code.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -9,7 +9,7 @@ use super::plan::Plan;
 use crate::attr::Code;
 use crate::function::{Argument, Passing, Shape, rename_self};
 use crate::library::private_at;
-use crate::tokens::{local, ours};
+use crate::tokens::{is_ident, is_punct, local, ours};
 
 impl Plan<'_> {
     /// The statements that copy the owned arguments which the keys read, and the keys as nested pairs.
@@ -36,6 +36,14 @@ impl Plan<'_> {
         if let Some((parameters, code)) = self.patterns() {
             let key = self.key("matches", &parameters, code, &mut copies);
             keys = quote!((#key, #keys));
+        }
+        if attr
+            .attempt
+            .as_ref()
+            .is_some_and(|name| may_report_progress(self.function.body.stream(), name))
+        {
+            let private = self.private();
+            keys = quote!((<#private::Progress as ::core::default::Default>::default(), #keys));
         }
         (copies, keys)
     }
@@ -93,4 +101,17 @@ impl Plan<'_> {
         let (body, method) = (local("__body"), local(name));
         quote!(#body.key().#method(move |(#(#lent,)*), #parameters| { #bindings #code }))
     }
+}
+
+/// False if the body uses its attempt only for `number()` and `timeout()`, and so needs no flag.
+fn may_report_progress(body: TokenStream, attempt: &Ident) -> bool {
+    let tokens: Vec<_> = body.into_iter().collect();
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(group) => may_report_progress(group.stream(), attempt),
+        TokenTree::Ident(name) if name == attempt => {
+            let is_getter = ["number", "timeout"].iter().any(|it| is_ident(tokens.get(at + 2), it));
+            !(is_punct(tokens.get(at + 1), '.') && is_getter)
+        }
+        _ => false,
+    })
 }

@@ -2,10 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::annotation::annotation;
-use crate::attr::Attr;
+use crate::attr::{Attr, Code};
 use crate::function::{Argument, Function, Passing};
 use crate::library::{private, private_at};
 use crate::syntax::inferable;
@@ -76,9 +77,34 @@ impl<'a> Plan<'a> {
         quote_spanned!(ours(argument.span)=> #function(&#source))
     }
 
-    /// The value of `options = …`, with the pattern arguments that it reads taken apart.
+    /// The value of `options = …`.
     pub(crate) fn evaluate_options(&self) -> Option<TokenStream> {
         let value = &self.attr.options.as_ref()?.value;
+        Some(self.evaluate(value, "to_options"))
+    }
+
+    /// The value of `budget`: a reference if the call can hold one, and otherwise a clone.
+    pub(super) fn evaluate_budget(&self) -> Option<TokenStream> {
+        let (private, library) = (self.private(), &self.attr.library);
+        let Some(Code { value, .. }) = &self.attr.budget else {
+            return self.attr.key("budget").map(|_| {
+                quote!({
+                    static BUDGET: #private::OwnBudget =
+                        #private::OwnBudget::new(<#library::RetryBudget as ::core::default::Default>::default);
+                    #private::borrow_budget(&BUDGET)
+                })
+            });
+        };
+        let outlives_call = place_root(value).is_some_and(|root| {
+            let argument = self.function.arguments.iter().find(|it| it.is_used_in(root));
+            argument.is_none_or(|it| it.passing == Passing::Shared && it.is_named)
+        });
+        Some(self.evaluate(value, if outlives_call { "borrow_budget" } else { "clone_budget" }))
+    }
+
+    /// Passes a reference to `value` to the library's `function`, with the pattern arguments that
+    /// it reads taken apart.
+    fn evaluate(&self, value: &Expr, function: &str) -> TokenStream {
         let bindings = (self.function.arguments.iter())
             .filter(|it| !it.is_named && it.is_used_in(value))
             .map(|argument| {
@@ -90,9 +116,33 @@ impl<'a> Plan<'a> {
                 };
                 quote!(#[allow(unused_mut, unused_variables)] let #pattern = #source;)
             });
-        let private = private_at(&self.attr.library, value.span());
-        let evaluate = quote_spanned!(ours(value.span())=> #private::to_options(&(#value)));
-        Some(quote!({ #(#bindings)* #evaluate }))
+        let (private, span) = (private_at(&self.attr.library, value.span()), ours(value.span()));
+        let function = syn::Ident::new(function, span);
+        // A shared argument is itself a reference, which must be reborrowed to outlive the function.
+        let is_shared = |it: &Argument| {
+            it.passing == Passing::Shared
+                && matches!(value, Expr::Path(path) if path.path.is_ident(&it.name))
+        };
+        let reference = match value {
+            Expr::Reference(_) => value.to_token_stream(),
+            _ if self.function.arguments.iter().any(is_shared) => value.to_token_stream(),
+            _ => quote_spanned!(span=> &(#value)),
+        };
+        let evaluate = quote_spanned!(span=> #private::#function(#reference));
+        quote!({ #(#bindings)* #evaluate })
+    }
+}
+
+/// The variable or static at the root of a place such as `&self.budgets[0]`.
+fn place_root(value: &Expr) -> Option<&Expr> {
+    match value {
+        Expr::Path(_) => Some(value),
+        Expr::Field(it) => place_root(&it.base),
+        Expr::Index(it) => place_root(&it.expr),
+        Expr::Group(it) => place_root(&it.expr),
+        Expr::Reference(it) => place_root(&it.expr),
+        Expr::Unary(it) => place_root(&it.expr),
+        _ => None,
     }
 }
 

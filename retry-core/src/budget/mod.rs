@@ -1,0 +1,8 @@
+//! A limit on retries that many calls share.
+
+mod rule;
+mod shared;
+
+pub(crate) use rule::{Outcome, Turn};
+pub use shared::RetryBudget;
+pub(crate) use shared::Ticket;

@@ -1,0 +1,187 @@
+//! The budget as calls share it.
+
+use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use super::rule::{Outcome, Rule, Turn};
+use crate::time::Clock;
+
+/// Bounds the retries of every call that uses it or a clone of it. Make one for each server.
+///
+/// A retry takes a token. One that cannot have a token is skipped, and its call goes on to the next
+/// wait. Successes and time put tokens back. While nothing fails, a call only reads two flags.
+///
+/// ```
+/// use std::sync::LazyLock;
+/// use method_retry::{RetryBudget, method_retry};
+///
+/// static PAYMENTS: LazyLock<RetryBudget> = LazyLock::new(|| RetryBudget::default().with_breaker());
+///
+/// #[method_retry(initial_interval_ms = 100, maximum_attempts = 10, budget = PAYMENTS)]
+/// async fn charge(cents: u64) -> std::io::Result<()> {
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone)]
+pub struct RetryBudget(Arc<Shared>);
+
+struct Shared {
+    /// Copies of the rule's answers, which spare a healthy call the lock.
+    is_at_rest: AtomicBool,
+    is_shut: AtomicBool,
+    fails_fast: AtomicBool,
+    /// The calls that hold a [`Ticket`].
+    tickets: AtomicUsize,
+    /// The rule, and when it was last told the time.
+    state: Mutex<(Rule, Option<Instant>)>,
+}
+
+impl RetryBudget {
+    /// A full bucket of `tokens`, in which five successes earn one back. The default has 100.
+    #[must_use]
+    pub fn new(tokens: u32) -> Self {
+        Self::with_refill(tokens, 5)
+    }
+
+    /// A full bucket of `tokens`, in which `successes_per_token` successes earn one back.
+    /// With zero, it never refills, not even with time.
+    #[must_use]
+    pub fn with_refill(tokens: u32, successes_per_token: u32) -> Self {
+        Self(Arc::new(Shared {
+            is_at_rest: true.into(),
+            is_shut: false.into(),
+            fails_fast: false.into(),
+            tickets: 0.into(),
+            state: Mutex::new((Rule::new(tokens, successes_per_token), None)),
+        }))
+    }
+
+    /// Ends a call at its first refusal, where it would skip the turn. A retry then takes its
+    /// token before its wait. This holds for every clone of the budget.
+    #[must_use]
+    pub fn fail_fast(self) -> Self {
+        self.0.fails_fast.store(true, Relaxed);
+        self
+    }
+
+    /// Also holds back first attempts, from 30 failures in a row until the next success. Probes
+    /// still go through. This holds for every clone of the budget.
+    #[must_use]
+    pub fn with_breaker(self) -> Self {
+        self.update(0, |rule| rule.has_breaker = true);
+        self
+    }
+
+    /// The whole tokens in the bucket now.
+    #[must_use]
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "it is within `u32`"
+    )]
+    pub fn available(&self) -> u32 {
+        self.update(0, |rule| (rule.tokens + 1e-9) as u32)
+    }
+
+    /// Whether the breaker is shut, so that a first attempt needs a token too.
+    #[must_use]
+    #[inline]
+    pub fn is_shut(&self) -> bool {
+        self.0.is_shut.load(Relaxed)
+    }
+
+    pub(crate) fn fails_fast(&self) -> bool {
+        self.0.fails_fast.load(Relaxed)
+    }
+
+    /// Learns from an attempt of a call that holds no ticket.
+    #[inline]
+    pub(crate) fn record(&self, outcome: Outcome) {
+        // A budget at rest is not written, so healthy calls do not contend for it.
+        if matches!(outcome, Outcome::Failure { .. }) || !self.0.is_at_rest.load(Relaxed) {
+            self.record_locked(0, outcome);
+        }
+    }
+
+    fn record_locked(&self, own_tickets: usize, outcome: Outcome) {
+        self.update(own_tickets, |rule| rule.record(outcome));
+    }
+
+    /// Counts a call among those that need tokens, until the ticket is dropped.
+    pub(crate) fn ticket(&self) -> Ticket {
+        self.0.tickets.fetch_add(1, Relaxed);
+        Ticket { budget: self.clone(), has_token: false }
+    }
+
+    /// Brings the rule up to date, and applies `change` for a call that holds `own_tickets`.
+    fn update<T>(&self, own_tickets: usize, change: impl FnOnce(&mut Rule) -> T) -> T {
+        let mut state = self.0.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let ((rule, updated), now) = (&mut *state, Clock::Tokio.now());
+        let elapsed = now.saturating_duration_since(updated.replace(now).unwrap_or(now));
+        rule.advance(elapsed, self.0.tickets.load(Relaxed) > own_tickets);
+        let result = change(rule);
+        self.0.is_at_rest.store(rule.is_at_rest(), Relaxed);
+        self.0.is_shut.store(rule.is_shut(), Relaxed);
+        result
+    }
+}
+
+impl Default for RetryBudget {
+    fn default() -> Self {
+        Self::new(100)
+    }
+}
+
+/// Two budgets are equal when they are the same bucket.
+impl PartialEq for RetryBudget {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for RetryBudget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} tokens", self.available(), self.update(0, |rule| rule.capacity))
+    }
+}
+
+/// Held by a call whose next attempt needs a token, and while that attempt runs.
+pub(crate) struct Ticket {
+    budget: RetryBudget,
+    /// A token was taken ahead of the wait. It goes back if the call ends first.
+    has_token: bool,
+}
+
+impl Ticket {
+    pub(crate) fn budget(&self) -> &RetryBudget {
+        &self.budget
+    }
+
+    /// Takes the next turn's token now, if there is one.
+    pub(crate) fn reserve(&mut self) -> bool {
+        self.has_token = self.budget.update(1, Rule::take);
+        self.has_token
+    }
+
+    /// Whether the attempt may start.
+    pub(crate) fn fund(&mut self, turn: Turn) -> bool {
+        std::mem::take(&mut self.has_token) || self.budget.update(1, |rule| rule.fund(turn))
+    }
+
+    /// Learns from the attempt.
+    pub(crate) fn record(&self, outcome: Outcome) {
+        self.budget.record_locked(1, outcome);
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        if self.has_token {
+            self.budget.update(1, |rule| rule.add(1.0));
+        }
+        self.budget.0.tickets.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,138 @@
+//! What a call remembers once it has had to wait, and the turn that follows each wait.
+
+use std::time::{Duration, Instant};
+
+use super::caller::{Caller, Step};
+use super::failed::{Ending, Failed};
+use super::kept::Slot;
+use super::situation::{Situation, Times};
+use crate::budget::{Outcome, Ticket, Turn};
+use crate::error::Aborted;
+use crate::failure::FailureClass;
+use crate::policy::{Decision, StopReason};
+use crate::scope::Listener;
+use crate::time::{Clock, after};
+
+/// An attempt that uses less than this share of its timeout has met no queue.
+const PROMPT_SHARE: u32 = 8;
+
+/// All that a first success does not need.
+#[derive(Default)]
+pub(super) struct Retries<K> {
+    /// The attempts that have started.
+    pub(super) attempts: u32,
+    /// The attempts since the last reset, and the turns that the budget skipped.
+    pub(super) turns: u32,
+    pub(super) times: Times,
+    /// Present if the next attempt needs a token, or the running one had one.
+    pub(super) ticket: Option<Ticket>,
+    /// Until when a success of that attempt counts as prompt.
+    pub(super) prompt_until: Option<Instant>,
+    /// The last result, if the call could end in this wait.
+    pub(super) kept: K,
+    /// The text of the last error, for an `Aborted` to quote.
+    pub(super) last_text: Option<Box<str>>,
+    pub(super) was_cut: bool,
+    pub(super) listeners: Box<[Listener]>,
+}
+
+impl<K> Retries<K> {
+    /// Starts the next attempt, skips it if the budget cannot fund it, or ends the call.
+    pub(super) fn take_turn<T, E>(
+        &mut self,
+        caller: &mut Caller<'_, T, E>,
+        now: &Situation,
+    ) -> Step<T, E>
+    where
+        K: Slot<Result<T, E>>,
+    {
+        self.listeners = Box::default();
+        let interrupted = now.interruption().and_then(|reason| self.end_in_wait(caller, reason));
+        if let Some(ending) = interrupted {
+            return Step::Stop(ending);
+        }
+        self.turns = self.turns.saturating_add(1);
+        if let Some(step) = self.fund_or_skip(caller, now) {
+            return step;
+        }
+        // The error may hold something that the attempt needs, such as a pool's only connection.
+        drop(self.kept.take());
+        self.attempts = self.attempts.saturating_add(1);
+        self.times.attempt_began = now.elapsed;
+        let (attempt, timeout) = now.attempt(self.attempts, self.attempts.min(self.turns));
+        let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_SHARE);
+        self.prompt_until = prompt.map(|prompt| after(Clock::Tokio.now(), prompt));
+        Step::Attempt(attempt)
+    }
+
+    /// `None` if the attempt runs.
+    fn fund_or_skip<T, E>(
+        &mut self,
+        caller: &mut Caller<'_, T, E>,
+        now: &Situation,
+    ) -> Option<Step<T, E>>
+    where
+        K: Slot<Result<T, E>>,
+    {
+        // A new config may have taken the budget away.
+        let ticket = self.ticket.take().filter(|it| now.policy.budget() == Some(it.budget()));
+        let ticket = self.ticket.insert(ticket?);
+        let next_wait = match now.decide(self.turns, FailureClass::Retryable) {
+            Decision::Wait(wait) if !ticket.budget().fails_fast() => Some(wait),
+            _ => None,
+        };
+        if ticket.fund(Turn { is_first: self.attempts == 0, is_last: next_wait.is_none() }) {
+            return None;
+        }
+        if let Some(wait) = next_wait {
+            return Some(Step::Wait(self.wait(now, wait)));
+        }
+        let ending = self.end_in_wait(caller, StopReason::BudgetExhausted.unless_cut(self.was_cut));
+        // With no error to return, the call makes its last attempt after all, and earns no refund.
+        self.ticket = None;
+        ending.map(Step::Stop)
+    }
+
+    /// Ends the call between attempts, unless it has no error to return.
+    fn end_in_wait<T, E>(
+        &mut self,
+        caller: &mut Caller<'_, T, E>,
+        reason: StopReason,
+    ) -> Option<Ending<T, E>>
+    where
+        K: Slot<Result<T, E>>,
+    {
+        let failed = match self.kept.take().filter(|_| reason != StopReason::TimedOut) {
+            Some(Ok(value)) => Failed::NotReady(value),
+            Some(Err(error)) => Failed::Error(error),
+            // The error could not be kept, and another attempt will give a real one.
+            None if reason == StopReason::BudgetExhausted && self.attempts > 0 => return None,
+            None => {
+                let why = if self.was_cut { StopReason::TimedOut } else { reason };
+                Failed::aborted(
+                    Aborted::new(why, self.attempts, self.last_text.clone()),
+                    caller.hooks,
+                )
+            }
+        };
+        let can_return = caller.is_detailed || !matches!(failed, Failed::Aborted(_, None));
+        can_return.then(|| caller.give_up(failed, reason, self.attempts))
+    }
+
+    /// How long the driver really waits.
+    pub(super) fn wait(&mut self, now: &Situation, wait: Duration) -> Duration {
+        if now.scope.skips_waits {
+            self.times.skipped = self.times.skipped.saturating_add(wait);
+            return Duration::ZERO;
+        }
+        wait
+    }
+
+    /// Tells the budget of a success, if it funded the attempt.
+    pub(super) fn record_recovery(&self) -> bool {
+        let Some(ticket) = &self.ticket else { return false };
+        let prompt = self.prompt_until.is_some_and(|limit| Clock::Tokio.now() <= limit);
+        ticket.record(Outcome::Recovery { prompt });
+        true
+    }
+}

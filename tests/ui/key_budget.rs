@@ -1,8 +1,0 @@
-use method_retry::method_retry;
-
-#[method_retry(initial_interval_secs = 1, budget = 3)]
-async fn fetch() -> Result<(), std::io::Error> {
-    Ok(())
-}
-
-fn main() {}
