@@ -29,8 +29,8 @@ use crate::session::{Attempt, Filters, Hooks, entry_matches};
 pub struct AttemptError<E> {
     /// What the body returned.
     pub error: E,
-    /// The verdict of the flags and of the annotation, but for the names and whole variants in its
-    /// `do_not_retry`. An override may replace those, so test the engine's list with
+    /// The verdict of the flags and of the annotation. It leaves out the names and whole variants
+    /// in `do_not_retry`, because an override may replace them. Test the engine's own list with
     /// [`is_named`](Self::is_named).
     pub class: FailureClass,
     /// The error's failure type, or else the path of its type, unless even that is erased.

@@ -40,10 +40,11 @@ struct Parts {
 
 impl fmt::Debug for Parts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.invalid {
+        let Self { reason, attempts, last_error, invalid, carrier: _ } = self;
+        match invalid {
             Some(invalid) => invalid.fmt(f),
-            None => (f.debug_struct(self.reason.as_str()).field("attempts", &self.attempts))
-                .field("last_error", &self.last_error)
+            None => (f.debug_struct(reason.as_str()).field("attempts", attempts))
+                .field("last_error", last_error)
                 .finish(),
         }
     }
@@ -90,6 +91,9 @@ impl Aborted {
         let mut converted = None;
         self.fill::<io::Error>(&mut converted);
         self.fill::<anyhow::Error>(&mut converted);
+        #[cfg(feature = "eyre")]
+        self.fill::<eyre::Report>(&mut converted);
+        self.fill::<Self>(&mut converted);
         self.fill::<Box<dyn Error + Send + Sync>>(&mut converted);
         self.fill::<Box<dyn Error>>(&mut converted);
         Registration::all().for_each(|it| (it.convert)(self, &mut converted));

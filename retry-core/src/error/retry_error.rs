@@ -2,17 +2,29 @@
 
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
+use std::sync::Arc;
 
 use super::aborted::Aborted;
 use crate::failure::{
-    Carrier, Chain, Facts, Failure, Inspector, View, causes, register, speak_for,
+    ApplicationFailure, Cancelled, Carrier, Chain, Facts, Failure, Inspector, View, causes,
+    register, speak_for,
 };
 use crate::policy::{InvalidOptions, StopReason};
 
 // A report's contexts cannot be reached through `source()`.
-register!(error_or_context: RetryError<anyhow::Error>);
+register!(error_or_context: RetryError<anyhow::Error>, RetryError<Arc<anyhow::Error>>);
 #[cfg(feature = "eyre")]
-register!(error_or_context: RetryError<eyre::Report>);
+register!(error_or_context: RetryError<eyre::Report>, RetryError<Arc<eyre::Report>>);
+
+// The closure `retry_if` cannot call `source()`, and knows an error only through the registry.
+register!(
+    value: RetryError<std::io::Error>,
+    RetryError<Box<dyn Error>>,
+    RetryError<Box<dyn Error + Send + Sync>>,
+    RetryError<Aborted>,
+    RetryError<ApplicationFailure>,
+    RetryError<Cancelled>,
+);
 
 /// Why a call gave up, after how many attempts, and with what error.
 ///
@@ -155,11 +167,12 @@ impl<E> RetryError<E> {
 
 impl<E: Debug> Debug for RetryError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { reason, attempts, aborted, own } = self;
         let mut out = f.debug_struct("RetryError");
-        out.field("reason", &self.reason).field("attempts", &self.attempts);
-        match &self.aborted {
+        out.field("reason", reason).field("attempts", attempts);
+        match aborted {
             Some(aborted) => out.field("aborted", &aborted.to_string()),
-            None => out.field("last_error", &self.last_error()),
+            None => out.field("last_error", own),
         };
         out.finish()
     }

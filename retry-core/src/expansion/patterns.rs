@@ -134,9 +134,14 @@ ladder!(OurCancelled, OtherCancelled);
 pub trait Listable {}
 
 impl OurCancelled<Cancelled> {
-    pub fn check<T: Listable>(&self, _: T) {}
+    /// Never compiles. Its result takes the pattern in any error type, so no second error follows.
+    pub fn check<T: Listable, Pattern>(&self, _: T, _: Pattern) -> InError<(Cancelled, io::Error)> {
+        InError(PhantomData)
+    }
 }
 
 impl<P> OtherCancelled<P> {
-    pub fn check<T>(&self, _: T) {}
+    pub fn check<Pattern>(&self, (): (), pattern: Pattern) -> Pattern {
+        pattern
+    }
 }

@@ -35,7 +35,9 @@ macro_rules! register_failure {
             $crate::expansion::Registration {
                 find: |holder| {
                     let found = <$crate::expansion::Probe<$failure>>::NEW.finder().find(holder);
-                    found.map(|it| it as &dyn $crate::Failure)
+                    let nested = || holder.value::<$crate::RetryError<$failure>>();
+                    (found.map(|it| it as &dyn $crate::Failure))
+                        .or_else(|| nested().map(|it| it as &dyn $crate::Failure))
                 },
                 convert: |aborted, slot| {
                     <$crate::expansion::Probe<$failure>>::NEW.if_from_aborted().convert(aborted, slot);

@@ -38,7 +38,9 @@ pub(super) fn recognise(error: &dyn Error) -> Option<&'static Carrier> {
         carrier.path.is_some_and(|path| path.variant.map_or(path.matches(&name), |it| it == name))
     };
     // Where two types look alike, the firmer refusal is the safe one.
-    variants.filter(is_named).max_by_key(|it| (it.flags.severity, it.path.map(|it| it.of_type)))
+    let firmness =
+        |it: &&Carrier| (it.flags.severity, !it.hides_causes, it.path.map(|it| it.of_type));
+    variants.filter(is_named).max_by_key(firmness)
 }
 
 /// The first text that formatting writes. The rest is never formatted.

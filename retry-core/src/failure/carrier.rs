@@ -21,6 +21,8 @@ pub struct Carrier {
     pub(crate) name: Cow<'static, str>,
     pub(crate) path: Option<TypePath>,
     pub(crate) flags: Flags,
+    /// See [`Failure::hides_causes`].
+    pub(crate) hides_causes: bool,
     /// A further name, which a list matches too.
     pub(crate) next: Option<Box<Carrier>>,
     /// The cause of the failure, which a policy ignores.
@@ -32,11 +34,18 @@ impl Carrier {
     #[must_use]
     pub const fn new(name: &'static str, path: Option<TypePath>, severity: Severity) -> Self {
         let (name, flags) = (Cow::Borrowed(name), Flags::new(severity));
-        Self { name, path, flags, next: None, source: None }
+        Self { name, path, flags, hides_causes: false, next: None, source: None }
+    }
+
+    /// For a failure that [hides its causes](Failure::hides_causes).
+    #[must_use]
+    pub const fn hiding_causes(mut self) -> Self {
+        self.hides_causes = true;
+        self
     }
 
     pub(crate) fn named(name: impl Into<String>, flags: Flags) -> Self {
-        Self { name: Cow::Owned(name.into()), path: None, flags, next: None, source: None }
+        Self { name: Cow::Owned(name.into()), flags, ..Self::new("", None, flags.severity) }
     }
 }
 
@@ -93,7 +102,7 @@ impl Failure for Carrier {
             name: Some(&self.name),
             path: self.path,
             flags: self.flags,
-            hides_causes: self.source.is_some(),
+            hides_causes: self.hides_causes || self.source.is_some(),
             cause: self.next.as_deref().map(|next| View::of_failure(next)),
             ..Facts::default()
         }

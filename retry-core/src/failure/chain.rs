@@ -30,18 +30,18 @@ pub struct Link<'a> {
 
 impl<'a> Chain<'a> {
     pub(crate) fn new(view: View<'a>) -> Self {
-        Self::from_link(Link::new(view, false))
+        Self::from_link(&Link::new(view, false))
     }
 
     pub(crate) fn of_failure(failure: &'a (impl Failure + ?Sized)) -> Self {
         let view = View::default().with_error(failure.as_error());
-        Self::from_link(Link { view, facts: failure.__facts(), hidden: false })
+        Self::from_link(&Link { view, facts: failure.__facts(), hidden: false })
     }
 
-    fn from_link(first: Link<'a>) -> Self {
+    fn from_link(first: &Link<'a>) -> Self {
         let mut causes = Vec::new();
         add_causes(&mut causes, first);
-        Self { first, causes }
+        Self { first: *first, causes }
     }
 
     /// The links that lists and patterns can match.
@@ -76,7 +76,7 @@ impl<'a> Chain<'a> {
         self.links().any(|link| link.facts.name == Some(name) || link.has_path(name))
     }
 
-    /// Whether a stand-in has this variant's path. No pattern can match one, as it is not the value.
+    /// Whether a [`Carrier`] stands for this variant. A pattern cannot match it, as the value is gone.
     pub(crate) fn has_stand_in(&self, variant: &str) -> bool {
         let is_stand_in = |link: &&Link<'_>| link.view.failure.is_some_and(is_carrier);
         self.links().filter(is_stand_in).any(|link| link.has_path(variant))
@@ -99,13 +99,15 @@ impl<'a> Chain<'a> {
     }
 }
 
-fn add_causes<'a>(causes: &mut Vec<Link<'a>>, mut link: Link<'a>) {
+/// Adds each cause of `outermost`, and before it any context that a report holds at that depth.
+fn add_causes<'a>(causes: &mut Vec<Link<'a>>, outermost: &Link<'a>) {
+    let mut link = *outermost;
     while causes.len() < MOST_LINKS {
         let mut hidden = link.hidden || link.facts.hides_causes;
         if let Some(context) = link.context() {
             let context = Link::new(View::of_failure(context), hidden);
             causes.push(context);
-            add_causes(causes, context);
+            add_causes(causes, &context);
             hidden |= context.facts.hides_causes;
         }
         let Some(cause) = link.cause() else { return };

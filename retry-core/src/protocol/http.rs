@@ -9,6 +9,7 @@ use http::{HeaderMap, StatusCode};
 
 #[cfg(feature = "reqwest")]
 pub use super::reqwest::ResponseExt;
+use crate::error::RetryError;
 use crate::failure::{Carrier, Facts, Failure, Flags, plain_error, register};
 
 /// Whether the same request may succeed later: 408, 425, 429, and every 5xx but those that
@@ -141,3 +142,4 @@ impl Failure for StatusError {
 }
 
 register!(error_or_context: StatusError);
+register!(value: RetryError<StatusError>);

@@ -5,6 +5,7 @@ use std::io;
 
 use super::connection::{chain, setup_fault};
 use super::http::{StatusError, is_retryable_status};
+use crate::error::RetryError;
 use crate::failure::{Failure, plain_error, register};
 
 /// Turns a failed response into an error that keeps `Retry-After`, which reqwest's own
@@ -101,3 +102,4 @@ fn code(status: u16) -> &'static str {
 }
 
 register!(error_or_context: reqwest::Error);
+register!(value: RetryError<reqwest::Error>);

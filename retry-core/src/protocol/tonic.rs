@@ -9,6 +9,7 @@ use tonic_types::StatusExt;
 
 use super::connection::{chain, setup_fault};
 use super::http::{is_retryable_status, retry_after};
+use crate::error::RetryError;
 use crate::failure::{Failure, plain_error, register};
 
 const PUSHBACK: &str = "grpc-retry-pushback-ms";
@@ -173,3 +174,4 @@ fn has_bad_endpoint(error: &(dyn Error + 'static)) -> bool {
 }
 
 register!(error_or_context: Status, transport::Error);
+register!(value: RetryError<Status>, RetryError<transport::Error>);

@@ -34,7 +34,7 @@ impl<'a> Filters<'a> {
     }
 
     /// Classifies a failure that the body did not return: a cut, or a response with a bad status.
-    /// It gives the name and the flags, and the user's code sees the error it `converts` to.
+    /// Names and flags are read from `failure`. Patterns and filters see `converted`, if there is one.
     pub(crate) fn classify_other<T, E>(
         &self,
         hooks: &mut dyn Hooks<T, E>,

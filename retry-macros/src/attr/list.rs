@@ -127,7 +127,9 @@ fn refuse_catch_all(pat: &Pat) -> Result<()> {
         Pat::Or(or) => return or.cases.iter().try_for_each(refuse_catch_all),
         Pat::Paren(inner) => return refuse_catch_all(&inner.pat),
         Pat::Wild(_) | Pat::Rest(_) => {
-            "this would match every error: for no retries, write `maximum_attempts = 1`".to_owned()
+            "this would match every error: list the ones that you mean, or for no retries write \
+             `maximum_attempts = 1`"
+                .to_owned()
         }
         Pat::Ident(it) if it.subpat.is_none() && !is_capitalized(&it.ident) => format!(
             "`{0}` would bind, and so match every error: write a variant such as \

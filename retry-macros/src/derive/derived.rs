@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::{DeriveInput, Path, Type, TypeParam, TypeParamBound};
+use syn::{DeriveInput, Path, Type, TypeParam, TypeParamBound, WherePredicate};
 
 use super::case::Case;
 use crate::library::private;
@@ -44,7 +44,18 @@ impl Derived<'_> {
     /// The type parameters that have no `'static` bound.
     fn may_borrow(&self) -> Vec<Ident> {
         let is_static = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Lifetime(it) if it.ident == "static");
-        let may_borrow = |param: &&TypeParam| !param.bounds.iter().any(is_static);
+        let may_borrow = |param: &&TypeParam| !self.bounds_of(param).any(is_static);
         self.input.generics.type_params().filter(may_borrow).map(|it| it.ident.clone()).collect()
+    }
+
+    /// The bounds beside a parameter, and those in the `where` clause.
+    fn bounds_of<'a>(&'a self, param: &'a TypeParam) -> impl Iterator<Item = &'a TypeParamBound> {
+        let is_param = |ty: &Type| matches!(ty, Type::Path(it) if it.path.is_ident(&param.ident));
+        let predicates = self.input.generics.where_clause.iter().flat_map(|it| &it.predicates);
+        let in_clause = predicates.filter_map(move |predicate| match predicate {
+            WherePredicate::Type(it) if is_param(&it.bounded_ty) => Some(&it.bounds),
+            _ => None,
+        });
+        param.bounds.iter().chain(in_clause.flatten())
     }
 }

@@ -16,9 +16,10 @@ impl Derived<'_> {
         let (private, field) = (self.private(), local("__field"));
         let value = self.is_static().then(|| quote!(value: #private::Some(self),));
         let body = self.match_case(|case| {
-            let own = match case.transparent {
-                Some(_) => quote!(<#private::Facts<'_> as ::core::default::Default>::default()),
-                None => quote!(#private::Facts::of(self)),
+            let own = if case.transparent.is_some() {
+                quote!(<#private::Facts<'_> as ::core::default::Default>::default())
+            } else {
+                quote!(#private::Facts::of(self))
             };
             let (path, cause) = (self.path_of(case), case.transparent.as_ref().or(case.cause.as_ref()));
             let binding = cause.map(|(member, _)| quote!(#member: ref #field,));
@@ -38,9 +39,10 @@ impl Derived<'_> {
             .is_static_field(ty)
             .then(|| quote!(.with_error(#probe.if_error().as_error(#field))));
         let view = quote!(#private::view(#probe.#inspect().way(), #field) #downcastable);
-        match type_argument(ty, "Option") {
-            Some(_) => quote!(#field.as_ref().map(|#field| #view)),
-            None => quote!(#private::Some(#view)),
+        if type_argument(ty, "Option").is_some() {
+            quote!(#field.as_ref().map(|#field| #view))
+        } else {
+            quote!(#private::Some(#view))
         }
     }
 
@@ -68,7 +70,8 @@ impl Derived<'_> {
                 Case { non_retryable: true, .. } => quote!(NonRetryable),
                 _ => quote!(Retryable),
             };
-            quote!(#private::Carrier::new(#name, #private::Some(#path), #private::Severity::#severity))
+            let hiding = case.retryable.then(|| quote!(.hiding_causes()));
+            quote!(#private::Carrier::new(#name, #private::Some(#path), #private::Severity::#severity) #hiding)
         });
         Some(quote! {
             #marker

@@ -26,25 +26,27 @@ impl Plan<'_> {
         names.filter(needs_check).map(|name| self.name_check(name)).collect()
     }
 
-    /// The name becomes a type, which rustc's message can show.
+    /// The error type knows its names by their hashes. Each check has a trait of its own, so that
+    /// rustc's message can show the name instead.
     fn name_check(&self, name: &LitStr) -> TokenStream {
         let (span, name) = (ours(name.span()), name.value());
         let private = private_at(&self.attr.library, span);
         let hash = Literal::u64_unsuffixed(hash(without_modules(&name)));
-        let spelt = name
-            .rsplit("::")
-            .next()
-            .unwrap_or_default()
-            .replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-        let is_identifier = syn::parse_str::<Ident>(&spelt).is_ok();
-        let shown = Ident::new(&if is_identifier { spelt } else { format!("_{spelt}_") }, span);
+        let shown = name.replace('{', "{{").replace('}', "}}");
+        let message = format!("`{{Self}}` has no failure type {shown:?}");
         quote_spanned!(span=> {
-            mod __name {
-                #[allow(nonstandard_style)]
-                pub(super) struct #shown;
-            }
-            impl<T: #private::HasName<#hash>> #private::NameOf<T> for __name::#shown {}
-            #private::check_name(__returns.error().names().subject(), __name::#shown);
+            #[diagnostic::on_unimplemented(
+                message = #message,
+                label = "this name can never match",
+                note = "names match exactly, case included, and a variant can also be listed by its path",
+                note = "variants have names only with `#[derive(Failure)]`, and a generic error with the bound `E: Failure`"
+            )]
+            trait __HasName {}
+            #[diagnostic::do_not_recommend]
+            impl<T: #private::HasName<#hash>> __HasName for T {}
+            struct __Name;
+            impl<T: __HasName> #private::NameOf<T> for __Name {}
+            #private::check_name(__returns.error().names().subject(), __Name);
         })
     }
 
@@ -96,12 +98,11 @@ fn test(entry: &Entry) -> Option<TokenStream> {
         }
     };
     let head = quote_spanned!(span=> |__candidate| { #head });
-    let refuse_cancelled = (path.as_ref().is_some_and(may_be_our_cancelled))
-        .then(|| quote_spanned!(span=> __returns.error().cancelled(#head).check(());));
-    Some(quote_spanned!(span=> {
-        #refuse_cancelled
-        __returns.error().pattern(#head).place().matches(__error, __chain, |__candidate| { #test })
-    }))
+    let mut pattern = quote_spanned!(span=> __returns.error().pattern(#head));
+    if path.as_ref().is_some_and(may_be_our_cancelled) {
+        pattern = quote_spanned!(span=> __returns.error().cancelled(#head).check((), #pattern));
+    }
+    Some(quote_spanned!(span=> #pattern.place().matches(__error, __chain, |__candidate| { #test })))
 }
 
 /// True of `Cancelled` and `module::Cancelled`, but not of `Enum::Cancelled`.

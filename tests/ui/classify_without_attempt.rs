@@ -1,0 +1,8 @@
+use method_retry::method_retry;
+
+#[method_retry(initial_interval_secs = 1, classify = |_| None)]
+async fn fetch() -> Result<(), String> {
+    Ok(())
+}
+
+fn main() {}

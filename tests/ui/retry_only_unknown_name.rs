@@ -1,0 +1,14 @@
+use method_retry::method_retry;
+
+#[derive(Debug, method_retry::Failure)]
+enum ApiError {
+    Busy,
+    Status(u16),
+}
+
+#[method_retry(initial_interval_secs = 1, retry_only = ["Bussy"])]
+async fn fetch() -> Result<(), ApiError> {
+    Ok(())
+}
+
+fn main() {}
