@@ -100,3 +100,16 @@ async fn the_options_of_a_call_may_complete_those_of_the_stub() {
     let bad = build(RetryOptions::builder().backoff_coefficient(0.5).build());
     assert_eq!(bad.unwrap_err().field(), "backoff_coefficient");
 }
+
+#[test]
+fn a_policy_names_the_layers_of_the_stub() {
+    let stub = PaymentsStub::builder(Flaky::always())
+        .options(&every(20).backoff_coefficient(3.0).build())
+        .method_options(PaymentsStub::CHARGE, &every(30).build())
+        .build()
+        .unwrap();
+    let policy = stub.charge(String::new()).policy().unwrap();
+    assert_eq!(policy.set_by("backoff_coefficient"), Some(PolicyLayer::Stub));
+    assert_eq!(policy.set_by("initial_interval"), Some(PolicyLayer::Method));
+    assert_eq!(policy.set_by("maximum_attempts"), Some(PolicyLayer::Annotation));
+}

@@ -105,3 +105,13 @@ async fn the_layer_wraps_a_reqwest_client() {
     let error = service.oneshot(client().post(url).build().unwrap()).await.unwrap_err();
     assert_eq!(error.attempts(), 1);
 }
+
+#[tokio::test]
+async fn retry_only_decides_how_many_requests_the_server_sees() {
+    let options = RetryOptions::builder().retry_only(["403"]).build();
+    for (status, requests) in [(403, 2), (404, 1), (503, 1)] {
+        let (url, server) = serve(status, "0").await;
+        let result = fetch(&url).with_options(&options).await;
+        assert_eq!((result.is_ok(), server.attempts()), (requests == 2, requests), "{status}");
+    }
+}
