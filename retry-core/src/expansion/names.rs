@@ -15,10 +15,22 @@ pub trait KnownNames {}
 /// The type has the name with this hash.
 pub trait Name<const HASH: u64> {}
 
-/// The macro makes each listed name a type, with this impl for every `E` that has the name.
+/// The macro makes each listed name a type, with this impl for every `E` that has its hash.
 pub trait NameOf<E> {}
 
-pub fn check_name<E, N: NameOf<E>>(_: PhantomData<E>, _: N) {}
+/// The same, with a message that shows the name and no hash.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no failure type `{N}`",
+    label = "this name can never match",
+    note = "names match exactly, case included, and a variant can also be listed by its path",
+    note = "variants have names only with `#[derive(Failure)]`, and a generic error with the bound `E: Failure`"
+)]
+pub trait CanBeNamed<N> {}
+
+#[diagnostic::do_not_recommend]
+impl<E, N: NameOf<E>> CanBeNamed<N> for E {}
+
+pub fn check_name<E: CanBeNamed<N>, N>(_: PhantomData<E>, _: N) {}
 
 macro_rules! pointers {
     ($($pointer:ident),*) => {$(

@@ -26,27 +26,22 @@ impl Plan<'_> {
         names.filter(needs_check).map(|name| self.name_check(name)).collect()
     }
 
-    /// The error type knows its names by their hashes. Each check has a trait of its own, so that
-    /// rustc's message can show the name instead.
+    /// The name becomes a type, which rustc's message can show. A message of our own would need
+    /// `#[diagnostic]`, which does not resolve under `#![no_implicit_prelude]`.
     fn name_check(&self, name: &LitStr) -> TokenStream {
         let (span, name) = (ours(name.span()), name.value());
         let private = private_at(&self.attr.library, span);
         let hash = Literal::u64_unsuffixed(hash(without_modules(&name)));
-        let shown = name.replace('{', "{{").replace('}', "}}");
-        let message = format!("`{{Self}}` has no failure type {shown:?}");
+        let spelt = name.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        let is_identifier = syn::parse_str::<Ident>(&spelt).is_ok();
+        let shown = Ident::new(&if is_identifier { spelt } else { format!("_{spelt}_") }, span);
         quote_spanned!(span=> {
-            #[diagnostic::on_unimplemented(
-                message = #message,
-                label = "this name can never match",
-                note = "names match exactly, case included, and a variant can also be listed by its path",
-                note = "variants have names only with `#[derive(Failure)]`, and a generic error with the bound `E: Failure`"
-            )]
-            trait __HasName {}
-            #[diagnostic::do_not_recommend]
-            impl<T: #private::HasName<#hash>> __HasName for T {}
-            struct __Name;
-            impl<T: __HasName> #private::NameOf<T> for __Name {}
-            #private::check_name(__returns.error().names().subject(), __Name);
+            mod __name {
+                #[allow(nonstandard_style)]
+                pub(super) struct #shown;
+            }
+            impl<T: #private::HasName<#hash>> #private::NameOf<T> for __name::#shown {}
+            #private::check_name(__returns.error().names().subject(), __name::#shown);
         })
     }
 
