@@ -26,16 +26,13 @@ impl Plan<'_> {
         names.filter(needs_check).map(|name| self.name_check(name)).collect()
     }
 
-    /// The name becomes a type, which rustc's message can show.
+    /// The name becomes a type, which rustc's message can show. A message of our own would need
+    /// `#[diagnostic]`, which does not resolve under `#![no_implicit_prelude]`.
     fn name_check(&self, name: &LitStr) -> TokenStream {
         let (span, name) = (ours(name.span()), name.value());
         let private = private_at(&self.attr.library, span);
         let hash = Literal::u64_unsuffixed(hash(without_modules(&name)));
-        let spelt = name
-            .rsplit("::")
-            .next()
-            .unwrap_or_default()
-            .replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        let spelt = name.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
         let is_identifier = syn::parse_str::<Ident>(&spelt).is_ok();
         let shown = Ident::new(&if is_identifier { spelt } else { format!("_{spelt}_") }, span);
         quote_spanned!(span=> {
@@ -96,12 +93,11 @@ fn test(entry: &Entry) -> Option<TokenStream> {
         }
     };
     let head = quote_spanned!(span=> |__candidate| { #head });
-    let refuse_cancelled = (path.as_ref().is_some_and(may_be_our_cancelled))
-        .then(|| quote_spanned!(span=> __returns.error().cancelled(#head).check(());));
-    Some(quote_spanned!(span=> {
-        #refuse_cancelled
-        __returns.error().pattern(#head).place().matches(__error, __chain, |__candidate| { #test })
-    }))
+    let mut pattern = quote_spanned!(span=> __returns.error().pattern(#head));
+    if path.as_ref().is_some_and(may_be_our_cancelled) {
+        pattern = quote_spanned!(span=> __returns.error().cancelled(#head).check((), #pattern));
+    }
+    Some(quote_spanned!(span=> #pattern.place().matches(__error, __chain, |__candidate| { #test })))
 }
 
 /// True of `Cancelled` and `module::Cancelled`, but not of `Enum::Cancelled`.
