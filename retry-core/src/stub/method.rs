@@ -3,8 +3,13 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use crate::driver::AttemptError;
+use crate::error::Aborted;
+use crate::failure::FailureClass;
 use crate::options::{Annotation, RetryOptions, RetryOptionsBuilder};
-use crate::policy::{InvalidOptions, RetryPolicy, Sources, VariantName};
+use crate::policy::{InvalidOptions, RetryPolicy, Sources, StopReason, VariantName};
+
+type IfCut = fn(u32) -> Option<AttemptError<()>>;
 
 /// One method of an annotated trait. Its stub has a constant for each, such as
 /// `PaymentsStub::CHARGE`. `S` ties the constant to that stub.
@@ -13,6 +18,8 @@ pub struct Method<S> {
     pub(super) annotation: &'static Annotation,
     annotated: bool,
     variant_name: VariantName,
+    /// `None` if the annotation has no filter but the names in `do_not_retry`.
+    if_cut: Option<IfCut>,
     stub: PhantomData<fn() -> S>,
 }
 
@@ -24,8 +31,9 @@ impl<S> Method<S> {
         annotation: &'static Annotation,
         annotated: bool,
         variant_name: VariantName,
+        if_cut: Option<IfCut>,
     ) -> Self {
-        Self { index, annotation, annotated, variant_name, stub: PhantomData }
+        Self { index, annotation, annotated, variant_name, if_cut, stub: PhantomData }
     }
 
     #[doc(hidden)]
@@ -56,6 +64,21 @@ impl<S> Method<S> {
         let sources =
             Sources { annotation: self.annotation, options: Some(options), overrides: None };
         sources.policy(self.variant_name).map_err(|invalid| invalid.in_method(self.name()))
+    }
+
+    /// As [`Retry::if_cut`](crate::Retry::if_cut), or `None` if only a call can tell: the filters
+    /// that see a cut read an argument or `self`, or the error type is generic.
+    #[must_use]
+    pub fn if_cut(self, number: u32) -> Option<AttemptError<()>> {
+        match self.if_cut {
+            Some(if_cut) => if_cut(number),
+            None => {
+                let mut cut =
+                    AttemptError::describe(&Aborted::new(StopReason::TimedOut, number, None));
+                cut.class = FailureClass::TimedOut;
+                Some(cut)
+            }
+        }
     }
 }
 

@@ -30,11 +30,12 @@ impl Trait<'_> {
             let variant_name = output.map_or(quote!(|_| #private::None), |output| {
                 quote!(|variant| #private::variant_name(#output.returns().error().inspect().way(), variant))
             });
+            let if_cut = self.if_cut(method);
             quote! {
                 #(#cfgs)*
                 #[doc = #doc]
                 #vis const #constant: #library::Method<Self> =
-                    #library::Method::__new(#index, #annotation, #annotated, #variant_name);
+                    #library::Method::__new(#index, #annotation, #annotated, #variant_name, #if_cut);
             }
         });
         quote!(#[allow(dead_code)] impl #stub<()> { #(#constants)* })
@@ -73,7 +74,13 @@ impl Trait<'_> {
     }
 
     /// A probe of the method's result, if its error type can be named outside the method.
-    fn output(&self, method: &Method, knows_inner: bool) -> Option<TokenStream> {
+    pub(super) fn output(&self, method: &Method, knows_inner: bool) -> Option<TokenStream> {
+        let (private, output) = (private(self.library), self.result_type(method, knows_inner)?);
+        Some(quote!(<#private::Probe<#output>>::NEW.if_result()))
+    }
+
+    /// A result with the method's error type, if that can be named outside the method.
+    pub(super) fn result_type(&self, method: &Method, knows_inner: bool) -> Option<TokenStream> {
         let mut output = (Shape::of(&method.sig).1)
             .filter(|_| matches!(method.role, Role::Annotated | Role::Optional))?
             .clone();
@@ -82,9 +89,7 @@ impl Trait<'_> {
         if is_result && self.nameable(method, &output, knows_inner).is_none() {
             replace_ok_type(&mut output);
         }
-        let (private, output) =
-            (private(self.library), self.nameable(method, &output, knows_inner)?);
-        Some(quote!(<#private::Probe<#output>>::NEW.if_result()))
+        self.nameable(method, &output, knows_inner)
     }
 
     /// The types of the method's owned arguments, where they can be named outside it.
@@ -107,14 +112,20 @@ impl Trait<'_> {
         if knows_inner {
             replace_self(&mut ty, "__Inner");
         }
-        let mut out_of_scope = vec![Ident::new("Self", Span::call_site())];
-        for generics in [&self.item.generics, &method.sig.generics] {
-            out_of_scope.extend(parameter_names(generics));
-            // A macro call whose arguments are not types may still hold a lifetime.
-            out_of_scope.extend(generics.lifetimes().map(|it| it.lifetime.ident.clone()));
-        }
+        let out_of_scope = self.out_of_scope(method);
         let is_nameable = !has_impl_trait(&ty) && parameter_in_type(&ty, &out_of_scope).is_none();
         is_nameable.then(|| ty.into_token_stream())
+    }
+
+    /// `Self` and the generic parameters, which code outside the method cannot name.
+    pub(super) fn out_of_scope(&self, method: &Method) -> Vec<Ident> {
+        let mut names = vec![Ident::new("Self", Span::call_site())];
+        for generics in [&self.item.generics, &method.sig.generics] {
+            names.extend(parameter_names(generics));
+            // A macro call whose arguments are not types may still hold a lifetime.
+            names.extend(generics.lifetimes().map(|it| it.lifetime.ident.clone()));
+        }
+        names
     }
 }
 

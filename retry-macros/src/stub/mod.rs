@@ -3,6 +3,7 @@
 mod annotated_trait;
 mod conditional;
 mod constants;
+mod cut;
 mod definition;
 mod forward;
 mod method;
