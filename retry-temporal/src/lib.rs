@@ -4,6 +4,7 @@
 mod attempt;
 mod local;
 mod policy;
+mod sdk_error;
 mod stop_reason;
 
 pub use attempt::{activity_error, run_activity, run_workflow};

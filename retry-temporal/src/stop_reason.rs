@@ -1,7 +1,7 @@
 //! Why the server gave up, in the words that an in-process call uses.
 
 use method_retry::StopReason;
-use temporalio_common::error::IncomingError;
+use temporalio_common::error::{IncomingError, TimeoutType};
 use temporalio_sdk::{ActivityExecutionError, ChildWorkflowExecutionError, RetryState};
 
 /// Why Temporal gave up on an activity, or on a local one that went through
@@ -58,6 +58,11 @@ fn stop_reason(state: RetryState, last: Option<&IncomingError>) -> Option<StopRe
     match (state, last) {
         (RetryState::CancelRequested, _) | (_, Some(IncomingError::Cancelled(_))) => {
             Some(StopReason::Cancelled)
+        }
+        (RetryState::NonRetryableFailure, Some(IncomingError::Timeout(cut)))
+            if matches!(cut.timeout_type(), TimeoutType::StartToClose | TimeoutType::Heartbeat) =>
+        {
+            Some(StopReason::NonRetryable)
         }
         (_, Some(IncomingError::Timeout(_))) => Some(StopReason::TimedOut),
         (_, Some(IncomingError::Terminated(_))) => None,

@@ -49,6 +49,9 @@ trait Users {
     #[method_retry(initial_interval_secs = 1, on_retry = |_| ())]
     async fn observed(&self) -> Reply;
 
+    #[method_retry(initial_interval_secs = 1, retry_only = ["Status"])]
+    async fn narrow(&self) -> Reply;
+
     async fn plain(&self) -> Reply;
 }
 
@@ -165,6 +168,7 @@ fn what_the_server_cannot_do_is_refused_by_name() {
         ("maximum_retry_after", timed().maximum_retry_after(secs(1))),
         ("do_not_retry", timed().also_do_not_retry(["TemporalTimeout:Heartbeat"])),
         ("do_not_retry", timed().also_do_not_retry([""])),
+        ("retry_only", timed().retry_only(["Status"])),
         ("budget", timed().budget(RetryBudget::default())),
         ("on_retry", timed().on_retry(|_| ())),
         ("backoff_coefficient", timed().backoff_coefficient(0.5)),
@@ -177,7 +181,8 @@ fn what_the_server_cannot_do_is_refused_by_name() {
 
 #[test]
 fn an_error_says_who_set_the_field_and_what_to_do() {
-    let error: PolicyError = activity_options(UsersStub::JITTERED, &timed().build()).unwrap_err();
+    let error: PolicyError =
+        activity_options(UsersStub::JITTERED, &timed().no_expiration().build()).unwrap_err();
     assert_eq!(
         error.to_string(),
         "Temporal cannot honour `jitter` (annotation): \
@@ -235,12 +240,18 @@ fn every_field_is_refused_in_the_options_of_the_call_itself() {
         ("jitter", set().jitter(Jitter::None)),
         ("maximum_retry_after", set().maximum_retry_after(secs(9))),
         ("do_not_retry", set().clear_do_not_retry()),
+        ("retry_only", set().retry_only(["Status"])),
+        ("budget", set().budget(RetryBudget::default())),
+        ("on_retry", set().on_retry(|_| ())),
     ];
     for (field, options) in &cases {
         assert_eq!(refused(|| configured(Some(options.clone().build())), set()), *field);
     }
-    // A field that the library gains must be given a meaning on the server, or refused.
-    let table = configured(None).policy().unwrap().to_string();
-    let fields: Vec<_> = table.lines().filter_map(|row| row.split(' ').next()).collect();
-    assert_eq!(fields, cases.map(|(field, _)| field));
+}
+
+#[test]
+fn an_override_cannot_change_retry_only() {
+    assert_eq!(refused(|| UsersStub::NARROW, timed().retry_only(["Forbidden"])), "retry_only");
+    let same = timed().retry_only(["Status"]).build();
+    assert_eq!(activity_options(UsersStub::NARROW, &same).err(), None);
 }

@@ -5,12 +5,16 @@ use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use method_retry::{ApplicationFailure, Call, Failure, FailureClass, Retry, RetryPolicy};
-use temporalio_common::RetryPolicy as SdkPolicy;
+use method_retry::{ApplicationFailure, Call, Failure, Retry, RetryPolicy};
+use temporalio_common::data_converters::{
+    ActivitySerializationContext, RawValue, SerializationContextData,
+};
+use temporalio_sdk::ApplicationFailure as SdkFailure;
 use temporalio_sdk::activities::{ActivityContext, ActivityError, ActivityInfo};
 
-use super::failure::{fatal, stopped, to_failure};
-use super::report::Report;
+use super::failure::{fatal, to_failure};
+use super::redact::Converter;
+use super::report::{Report, listed};
 use super::verdict::Verdict;
 use crate::local;
 use crate::policy::annotation_of;
@@ -26,7 +30,7 @@ const GRACE: Duration = Duration::from_secs(30);
 ///
 /// # Errors
 ///
-/// The body's error as an application failure, with the annotation's patterns and `retry_if`
+/// The body's error as an application failure, with the annotation's filters
 /// applied. A panic, or a call whose policy would be partly ignored, fails without a retry.
 ///
 /// # Examples
@@ -57,19 +61,34 @@ pub async fn run_activity<T, E: 'static>(
         return Err(timed_out(ctx).await);
     };
     let result = outcome.map_err(|panic| fatal(&panicked(&*panic)))?;
-    result.map_err(|failed| match Report::of_attempt(failed) {
-        (report, Some(ActivityError::Application(own)))
-            if report.class == FailureClass::NonRetryable =>
-        {
-            stopped(*own).into()
-        }
-        (_, Some(own)) => own,
-        (report, None) => fail(ctx, report, Some(&annotation)),
+    let server = ctx.info().retry_policy.as_ref();
+    result.map_err(|failed| {
+        let report = match Report::of_attempt(failed, server) {
+            (report, Some(ActivityError::Application(own))) => {
+                let converter = converter(ctx, &own);
+                report.with_own(*own, server, &converter)
+            }
+            (_, Some(own)) => return own,
+            (report, None) => report,
+        };
+        fail(ctx, report, Some(&annotation))
     })
 }
 
+fn converter(ctx: &ActivityContext, failure: &SdkFailure) -> Converter {
+    // Only the client has the worker's converter, and the SDK's test environment may have no client.
+    let has_details = !matches!(failure.details::<RawValue>(), Ok(None));
+    let payloads =
+        has_details.then(|| ctx.client().options().data_converter.payload_converter().clone());
+    Converter {
+        payloads: payloads.unwrap_or_default(),
+        context: SerializationContextData::Activity(ActivitySerializationContext::new()),
+    }
+}
+
 /// Converts a [`Failure`] as [`run_activity`] does, for an activity that has no annotated
-/// `async fn` to run. It knows no annotation, so it applies no pattern and no `retry_if`.
+/// `async fn` to run. It knows no annotation, so of the filters it applies only the names and
+/// whole variants in `do_not_retry`.
 ///
 /// # Examples
 ///
@@ -81,7 +100,7 @@ pub async fn run_activity<T, E: 'static>(
 /// }
 /// ```
 pub fn activity_error(ctx: &ActivityContext, failure: &(impl Failure + ?Sized)) -> ActivityError {
-    fail(ctx, Report::of_failure(failure), None)
+    fail(ctx, Report::of_failure(failure, ctx.info().retry_policy.as_ref()), None)
 }
 
 fn fail(
@@ -90,28 +109,21 @@ fn fail(
     annotation: Option<&RetryPolicy>,
 ) -> ActivityError {
     let info = ctx.info();
-    let verdict = match Verdict::new(&report, info.attempt, info.retry_policy.as_ref(), annotation)
-    {
+    let server = info.retry_policy.as_ref();
+    let verdict = match Verdict::new(&report, info.attempt, server, annotation) {
         // The server rejects a cancellation that it did not ask for, and retries after the timeout.
         Verdict::Cancelled if ctx.is_cancelled() => return ActivityError::cancelled(),
-        verdict @ (Verdict::Backoff(wait) | Verdict::Wait(wait)) if info.is_local => {
-            if local::time_left(info).is_some_and(|left| wait >= left) {
-                Verdict::Expired
-            } else {
-                // The SDK would stop at this type. The workflow never sees a retried failure.
-                report.failure_type.take_if(|name| is_listed_in_any_case(info, name));
-                verdict
-            }
+        Verdict::Backoff(wait) | Verdict::Wait(wait)
+            if local::time_left(info).is_some_and(|left| wait >= left) =>
+        {
+            Verdict::Expired
         }
         verdict => verdict,
     };
-    to_failure(report, verdict).into()
-}
-
-/// How the SDK matches the list of a local activity, unlike the server.
-fn is_listed_in_any_case(info: &ActivityInfo, name: &str) -> bool {
-    let mut listed = info.retry_policy.iter().flat_map(SdkPolicy::non_retryable_error_types);
-    listed.any(|listed| listed.to_lowercase() == name.to_lowercase())
+    if info.is_local && verdict.retries() {
+        report.failure_type = local::unlisted_type(report.failure_type, listed(server));
+    }
+    to_failure(report, verdict, server).into()
 }
 
 fn timeout(info: &ActivityInfo) -> Option<Duration> {

@@ -5,6 +5,7 @@
 mod activity;
 mod failure;
 mod hint;
+mod redact;
 mod report;
 mod verdict;
 mod workflow;

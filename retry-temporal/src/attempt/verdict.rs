@@ -5,7 +5,7 @@ use std::time::Duration;
 use method_retry::{Decision, FailureClass, RetryPolicy, StopReason};
 use temporalio_common::RetryPolicy as SdkPolicy;
 
-use super::report::Report;
+use super::report::{Report, listed};
 use crate::policy::{longest_hint, options_of};
 
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub(super) enum Verdict {
     Backoff(Duration),
     /// Retry after this wait, in place of the server's own.
     Wait(Duration),
+    /// The SDK's own failure has set the next wait, and Temporal takes it as it is.
+    OwnDelay,
     /// The hint is too long to wait for.
     HintTooLong(Duration),
     /// The wait would pass `total_timeout`, and nothing else would notice that in time.
@@ -25,6 +27,10 @@ pub(super) enum Verdict {
 }
 
 impl Verdict {
+    pub(super) fn retries(self) -> bool {
+        matches!(self, Self::Backoff(_) | Self::Wait(_) | Self::OwnDelay)
+    }
+
     /// `server` is the policy that the server follows for this activity or workflow, if any.
     pub(super) fn new(
         report: &Report,
@@ -32,17 +38,20 @@ impl Verdict {
         server: Option<&SdkPolicy>,
         annotation: Option<&RetryPolicy>,
     ) -> Self {
-        let listed = server.map_or(&[][..], SdkPolicy::non_retryable_error_types);
-        let is_listed = |name| listed.contains(name);
         let hint = match report.class {
             FailureClass::Cancelled => return Self::Cancelled,
             FailureClass::NonRetryable => return Self::NonRetryable,
-            _ if report.nested_types.iter().any(is_listed) => return Self::NonRetryable,
             FailureClass::RetryAfter(hint) => Some(hint),
             _ => None,
         };
-        if report.failure_type.as_ref().is_some_and(is_listed) {
-            return Self::UpToServer(hint);
+        if report.is_listed {
+            // The server compares only the outermost type, letter for letter.
+            let is_seen =
+                report.failure_type.as_ref().is_some_and(|it| listed(server).contains(it));
+            return if is_seen { Self::UpToServer(hint) } else { Self::NonRetryable };
+        }
+        if hint.is_some() && hint == report.own_delay {
+            return Self::OwnDelay;
         }
         // The server would wait exactly the hint, even one below the backoff or days long.
         let policy = server.and_then(|server| {

@@ -1,11 +1,13 @@
 //! One run of a workflow that has a retry policy.
 
 use method_retry::{Call, FailureClass, Retry};
+use temporalio_common::data_converters::{SerializationContextData, WorkflowSerializationContext};
 use temporalio_sdk::{OutgoingWorkflowError, WorkflowContext, WorkflowResult, WorkflowTermination};
 
-use super::failure::{stopped, to_failure};
+use super::failure::to_failure;
 use super::hint::wait_above_cap;
-use super::report::Report;
+use super::redact::Converter;
+use super::report::{Report, Text};
 use super::verdict::Verdict;
 use crate::policy::annotation_of;
 
@@ -17,7 +19,7 @@ use crate::policy::annotation_of;
 ///
 /// # Errors
 ///
-/// The body's error as an application failure, with the annotation's patterns and `retry_if`
+/// The body's error as an application failure, with the annotation's filters
 /// applied. A call whose policy would be partly ignored fails without a retry.
 ///
 /// # Examples
@@ -39,46 +41,60 @@ pub async fn run_workflow<W, T, E: 'static>(
 ) -> WorkflowResult<T> {
     let annotation = annotation_of(&call)?;
     let info = ctx.info();
-    let (report, own) = match call.once(info.attempt(), None).await {
+    let server = info.retry_policy();
+    let server = server.as_ref();
+    let (mut report, own) = match call.once(info.attempt(), None).await {
         Ok(value) => return Ok(value),
-        Err(failed) => Report::of_attempt(failed),
+        Err(failed) => Report::of_attempt(failed, server),
     };
-    let is_retryable = report.class != FailureClass::NonRetryable;
     let is_called_off = ctx.cancellation_token().is_cancelled();
     match own {
-        Some(WorkflowTermination::Failed(own)) => {
-            return Err(sdk_failure(own, is_retryable, is_called_off));
+        Some(WorkflowTermination::Failed(own)) if !is_no_failure(&own, is_called_off) => {
+            let converter = converter(ctx);
+            match converter.redact_outcome(own) {
+                OutgoingWorkflowError::Application(own) => {
+                    report = report.with_own(*own, server, &converter);
+                }
+                own if report.class == FailureClass::Retryable
+                    && !(report.is_listed || is_called_off) =>
+                {
+                    return Err(WorkflowTermination::Failed(own));
+                }
+                // It has no flag or delay to set, so it becomes the cause of a failure that has.
+                own => (report.text, report.failure_type) = (Text::wrapping(own.into()), None),
+            }
+            if is_called_off {
+                report.class = FailureClass::NonRetryable;
+            }
         }
         Some(own) => return Err(own),
         // A new run would know nothing of the request to cancel.
-        None if is_called_off && is_retryable => return Err(WorkflowTermination::cancelled()),
+        None if is_called_off && report.class != FailureClass::NonRetryable => {
+            return Err(WorkflowTermination::cancelled());
+        }
         None => {}
     }
 
-    let server = info.retry_policy();
-    let mut verdict = Verdict::new(&report, info.attempt(), server.as_ref(), Some(&annotation));
+    let mut verdict = Verdict::new(&report, info.attempt(), server, Some(&annotation));
     if let Verdict::Wait(wait) = verdict {
         verdict = wait_above_cap(ctx, wait).await;
     }
     Err(match verdict {
         Verdict::Cancelled => WorkflowTermination::cancelled(),
-        verdict => to_failure(report, verdict).into(),
+        verdict => to_failure(report, verdict, server).into(),
     })
 }
 
-/// One of the SDK's own failures, changed only where the annotation or a cancellation forbids
-/// another run.
-fn sdk_failure(
-    own: OutgoingWorkflowError,
-    is_retryable: bool,
-    is_called_off: bool,
-) -> WorkflowTermination {
-    // The SDK retries the workflow task for the first, and cancels the run for the second.
-    let is_no_failure = matches!(own, OutgoingWorkflowError::PayloadConversion(_))
-        || (is_called_off && own.as_cancelled().is_some());
-    match own {
-        _ if is_no_failure || (is_retryable && !is_called_off) => WorkflowTermination::Failed(own),
-        OutgoingWorkflowError::Application(failure) => stopped(*failure).into(),
-        _ => stopped(own).into(),
+/// The SDK retries the workflow task for a payload's error, and cancels the run for a cancellation
+/// that was asked for.
+fn is_no_failure(own: &OutgoingWorkflowError, is_called_off: bool) -> bool {
+    matches!(own, OutgoingWorkflowError::PayloadConversion(_))
+        || (is_called_off && own.as_cancelled().is_some())
+}
+
+fn converter<W>(ctx: &WorkflowContext<W>) -> Converter {
+    Converter {
+        payloads: ctx.payload_converter().clone(),
+        context: SerializationContextData::Workflow(WorkflowSerializationContext::new()),
     }
 }

@@ -12,6 +12,8 @@ use temporalio_common::protos::temporal::api::failure::v1::failure::FailureInfo;
 use temporalio_common::protos::temporal::api::failure::v1::{ActivityFailureInfo, Failure};
 use temporalio_sdk::ActivityExecutionError;
 
+use super::list::stops_at_a_cut;
+
 /// The SDK gives an application failure bare, with no retry state, and wraps a timeout as if it
 /// were a cancellation.
 pub(super) fn as_from_server(
@@ -45,9 +47,11 @@ pub(super) fn as_from_server(
 
 /// Why the SDK made no attempt after `last`.
 fn retry_state(last: &Failure, policy: &SdkPolicy) -> RetryState {
+    let is_listed =
+        |name: &String| !name.is_empty() && policy.non_retryable_error_types().contains(name);
     match &last.failure_info {
         Some(FailureInfo::ApplicationFailureInfo(info))
-            if info.non_retryable || policy.non_retryable_error_types().contains(&info.r#type) =>
+            if info.non_retryable || is_listed(&info.r#type) =>
         {
             RetryState::NonRetryableFailure
         }
@@ -55,6 +59,9 @@ fn retry_state(last: &Failure, policy: &SdkPolicy) -> RetryState {
             if info.timeout_type() != TimeoutType::StartToClose =>
         {
             RetryState::Timeout
+        }
+        Some(FailureInfo::TimeoutFailureInfo(_)) if stops_at_a_cut(policy) => {
+            RetryState::NonRetryableFailure
         }
         Some(FailureInfo::CanceledFailureInfo(_)) => RetryState::CancelRequested,
         _ => RetryState::MaximumAttemptsReached,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use method_retry::RetryOptions;
 use temporalio_sdk::LocalActivityOptions as SdkOptions;
 
+use super::list::list_cuts_as_untyped;
 use crate::policy::{Annotated, PolicyError, activity_options};
 
 /// What [`local_activity_options`] makes and [`execute_local_activity`] takes. It dereferences to
@@ -59,7 +60,8 @@ pub fn local_activity_options(
     activity: impl Annotated,
     overrides: &RetryOptions,
 ) -> Result<LocalActivityOptions, PolicyError> {
-    let remote = activity_options(activity, overrides)?;
+    let mut remote = activity_options(activity, overrides)?;
+    remote.retry_policy.iter_mut().for_each(list_cuts_as_untyped);
     let options = SdkOptions::builder()
         .maybe_retry_policy(remote.retry_policy)
         .maybe_start_to_close_timeout(remote.close_timeouts.start_to_close())

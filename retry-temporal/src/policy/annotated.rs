@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use method_retry::{Call, InvalidOptions, Method, Retry, RetryOptions, RetryPolicy};
+use method_retry::{AttemptError, Call, InvalidOptions, Method, Retry, RetryOptions, RetryPolicy};
 
 /// Something whose annotation can be read: a stub's method constant, such as
 /// `PaymentsStub::CHARGE`, or a call of an annotated `async fn`, which is dropped without running.
@@ -31,6 +31,9 @@ pub trait Sealed {
     fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>>;
 
     fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions>;
+
+    /// What the annotation makes of a cut of this attempt, if that can be told.
+    fn describe_cut(&mut self, attempt: u32) -> Option<AttemptError<()>>;
 }
 
 impl<S> Annotated for Method<S> {}
@@ -44,17 +47,25 @@ impl<S> Sealed for Method<S> {
     fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
         self.policy(overrides)
     }
+
+    fn describe_cut(&mut self, attempt: u32) -> Option<AttemptError<()>> {
+        self.if_cut(attempt)
+    }
 }
 
-impl<C: Call> Annotated for Retry<C> {}
+impl<T, E, C: Call<Output = Result<T, E>>> Annotated for Retry<C> {}
 
-impl<C: Call> Sealed for Retry<C> {
+impl<T, E, C: Call<Output = Result<T, E>>> Sealed for Retry<C> {
     fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>> {
         Some(self.policy())
     }
 
     fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
         self.with_options(overrides).policy()
+    }
+
+    fn describe_cut(&mut self, attempt: u32) -> Option<AttemptError<()>> {
+        Some(self.if_cut(attempt))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use method_retry::{Failure, InvalidOptions, PolicyLayer, RetryPolicy};
+use method_retry::{Failure, InvalidOptions, PolicyField, PolicyLayer, RetryPolicy};
 
 /// The policy is invalid, or asks for something that Temporal cannot do. The message names the
 /// field and says what to write instead.
@@ -36,20 +36,17 @@ pub struct PolicyError(Kind);
 enum Kind {
     #[error(transparent)]
     Invalid(InvalidOptions),
-    #[error(
-        "Temporal cannot honour `{field}`{}: {reason}",
-        .layer.map(|layer| format!(" ({layer})")).unwrap_or_default()
-    )]
-    Unsupported { field: &'static str, layer: Option<PolicyLayer>, reason: Cow<'static, str> },
+    #[error("Temporal cannot honour `{}` ({layer}): {reason}", .field.name())]
+    Unsupported { field: PolicyField, layer: PolicyLayer, reason: Cow<'static, str> },
 }
 
 impl PolicyError {
     pub(super) fn unsupported(
         policy: &RetryPolicy,
-        field: &'static str,
+        field: PolicyField,
         reason: impl Into<Cow<'static, str>>,
     ) -> Self {
-        Self(Kind::Unsupported { field, layer: policy.set_by(field), reason: reason.into() })
+        Self(Kind::Unsupported { field, layer: policy.layer_of(field), reason: reason.into() })
     }
 
     /// The name of the field or attribute key at fault.
@@ -57,7 +54,7 @@ impl PolicyError {
     pub fn field(&self) -> &'static str {
         match &self.0 {
             Kind::Invalid(invalid) => invalid.field(),
-            Kind::Unsupported { field, .. } => field,
+            Kind::Unsupported { field, .. } => field.name(),
         }
     }
 }

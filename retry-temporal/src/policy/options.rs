@@ -1,9 +1,10 @@
 //! The SDK's options for an activity and for a child workflow.
 
-use method_retry::RetryOptions;
+use method_retry::{PolicyField, RetryOptions, RetryPolicy};
 use temporalio_sdk::{ActivityCloseTimeouts, ActivityOptions, ChildWorkflowOptions};
 
 use super::annotated::Annotated;
+use super::cut::Cuts;
 use super::error::PolicyError;
 use super::refusal;
 use super::server::ServerPolicy;
@@ -38,8 +39,7 @@ pub fn activity_options(
     activity: impl Annotated,
     overrides: &RetryOptions,
 ) -> Result<ActivityOptions, PolicyError> {
-    let policy = refusal::merge(activity, overrides)?;
-    let server = ServerPolicy::new(&policy);
+    let (policy, server) = merge(activity, overrides)?;
     let timeouts = match (server.attempt_timeout, server.total_timeout) {
         (Some(start_to_close), Some(schedule_to_close)) => {
             ActivityCloseTimeouts::ScheduleAndStartToClose { schedule_to_close, start_to_close }
@@ -49,7 +49,7 @@ pub fn activity_options(
         (None, None) => {
             let reason = "an activity needs a timeout, by which a lost attempt \
                 is noticed: set `attempt_timeout`, `total_timeout` or both";
-            return Err(PolicyError::unsupported(&policy, "attempt_timeout", reason));
+            return Err(PolicyError::unsupported(&policy, PolicyField::AttemptTimeout, reason));
         }
     };
     let options = ActivityOptions::with_close_timeouts(timeouts);
@@ -83,10 +83,27 @@ pub fn child_workflow_options(
     workflow: impl Annotated,
     overrides: &RetryOptions,
 ) -> Result<ChildWorkflowOptions, PolicyError> {
-    let server = ServerPolicy::new(&refusal::merge(workflow, overrides)?);
+    let (_, server) = merge(workflow, overrides)?;
     Ok(ChildWorkflowOptions::builder()
         .retry_policy(server.retry_policy)
         .maybe_run_timeout(server.attempt_timeout)
         .maybe_execution_timeout(server.total_timeout)
         .build())
+}
+
+/// The merged policy and the server's part of it, if the server and the worker between them
+/// honour all of it.
+fn merge(
+    mut source: impl Annotated,
+    overrides: &RetryOptions,
+) -> Result<(RetryPolicy, ServerPolicy), PolicyError> {
+    let own = source.own_policy().transpose()?;
+    if let Some(own) = &own {
+        refusal::check_annotation(own)?;
+    }
+    let cuts = Cuts::ask(&mut source, own.as_ref());
+    let merged = source.merged_policy(overrides)?;
+    refusal::check_merged(own.as_ref(), &merged)?;
+    let server = ServerPolicy::new(&merged, cuts.are_retried(&merged)?);
+    Ok((merged, server))
 }

@@ -1,53 +1,150 @@
 //! Refuses whatever neither the server nor the worker would honour.
 
-use method_retry::{Call, Jitter, PolicyLayer, Retry, RetryOptions, RetryPolicy};
+use std::borrow::Cow;
 
-use super::annotated::{Annotated, longest_hint};
+use method_retry::{Call, Jitter, PolicyField, PolicyLayer, Retry, RetryPolicy};
+
+use super::annotated::longest_hint;
 use super::error::PolicyError;
-use super::server::failure_types;
+use super::server::{TIMEOUT_PREFIX, failure_types};
 
-/// Every field that [`RetryPolicy::set_by`] knows.
-const FIELDS: [&str; 12] = [
-    "initial_interval",
-    "backoff_coefficient",
-    "maximum_interval",
-    "maximum_attempts",
-    "expiration",
-    "total_timeout",
-    "attempt_timeout",
-    "attempt_timeout_multiplier",
-    "maximum_attempt_timeout",
-    "jitter",
-    "maximum_retry_after",
-    "do_not_retry",
-];
+/// Why a field is refused, and what to write instead.
+type Reason = Cow<'static, str>;
 
-/// A name with this prefix tells the server not to retry a kind of timeout.
-const TIMEOUT_PREFIX: &str = "TemporalTimeout:";
-
-/// Returns a [`PolicyError`] from the enclosing function if the condition holds.
-macro_rules! refuse {
-    ($policy:expr, $broken:expr, $field:expr, $reason:expr) => {
-        if $broken {
-            return Err(PolicyError::unsupported($policy, $field, $reason));
-        }
-    };
+/// What becomes of a field.
+enum Fate {
+    /// The server or the worker follows it.
+    Followed,
+    /// It changes nothing, whichever layer sets it.
+    NoEffect,
+    /// Refused as merged, so an override can mend the annotation.
+    RefusedIf(bool, Reason),
+    /// Refused in any layer that sets it, by the worker as well.
+    Unsupported(&'static str),
 }
 
-/// The merged policy, if the server and the worker between them honour all of it.
-pub(super) fn merge(
-    source: impl Annotated,
-    overrides: &RetryOptions,
-) -> Result<RetryPolicy, PolicyError> {
-    let own = source.own_policy().transpose()?;
-    if let Some(own) = &own {
-        check_annotation(own)?;
+/// `own` is the annotation, which is all that the worker sees. There is no wildcard arm, so that a
+/// new field does not compile until it is passed on or refused.
+fn fate(field: PolicyField, own: Option<&RetryPolicy>, merged: &RetryPolicy) -> Fate {
+    let refuse_if = |broken, reason: &'static str| Fate::RefusedIf(broken, reason.into());
+    let retries = merged.maximum_attempts() != Some(1);
+    match field {
+        PolicyField::InitialInterval
+        | PolicyField::BackoffCoefficient
+        | PolicyField::MaximumInterval
+        | PolicyField::TotalTimeout
+        | PolicyField::AttemptTimeout
+        | PolicyField::MaximumAttemptTimeout
+        | PolicyField::RetryIf
+        | PolicyField::Classify => Fate::Followed,
+        PolicyField::JitterSeed => Fate::NoEffect,
+        PolicyField::MaximumAttempts => refuse_if(
+            merged.maximum_attempts().is_some_and(|most| i32::try_from(most).is_err()),
+            "it counts no further than 2147483647: lower it, or use `unlimited_attempts()`",
+        ),
+        PolicyField::Expiration => refuse_if(
+            retries
+                && (merged.expiration())
+                    .is_some_and(|limit| merged.total_timeout().is_none_or(|total| total > limit)),
+            "its only time limit also cuts the running attempt: \
+             if that is safe, set a `total_timeout` that is no longer than `expiration`",
+        ),
+        PolicyField::AttemptTimeoutMultiplier => refuse_if(
+            retries
+                && merged.attempt_timeout_multiplier() > 1.0
+                && (merged.attempt_timeout())
+                    .is_some_and(|first| merged.maximum_attempt_timeout() != Some(first)),
+            "it gives every attempt the same timeout: override it with 1",
+        ),
+        PolicyField::Jitter => refuse_if(
+            retries && merged.jitter() != Jitter::None && !merged.initial_interval().is_zero(),
+            "it does not randomise its waits: override it with `Jitter::None`",
+        ),
+        PolicyField::MaximumRetryAfter => {
+            refuse_if(merged.maximum_retry_after() != longest_hint(own), NO_OVERRIDES)
+        }
+        PolicyField::RetryOnly => refuse_if(changes_retry_only(own, merged), NO_OVERRIDES),
+        PolicyField::DoNotRetry => {
+            list_fault(own, merged).map_or(Fate::Followed, |it| Fate::RefusedIf(true, it.into()))
+        }
+        PolicyField::Budget if merged.budget().is_none() => Fate::NoEffect,
+        PolicyField::Budget => refuse_if(
+            true,
+            "it cannot charge a budget that lives in one process: override it with `no_budget()`",
+        ),
+        PolicyField::RetryWhile => {
+            Fate::Unsupported("it retries only failures: return an error until the value is ready")
+        }
+        PolicyField::OnRetry => Fate::Unsupported(
+            "it decides on a retry without calling your code: \
+             take `attempt = …` and act on its number in the body",
+        ),
     }
-    let merged = source.merged_policy(overrides)?;
-    check_code(&merged)?;
-    check_server_fields(&merged)?;
-    check_worker_fields(own.as_ref(), &merged)?;
-    Ok(merged)
+}
+
+const NO_OVERRIDES: &str = "the worker applies it and sees no overrides: set it in the annotation";
+
+fn changes_retry_only(own: Option<&RetryPolicy>, merged: &RetryPolicy) -> bool {
+    merged.retry_only() != own.and_then(RetryPolicy::retry_only)
+        || merged.retry_only_patterns() != own.map_or(&[][..], RetryPolicy::retry_only_patterns)
+}
+
+/// What is wrong with the merged `do_not_retry`.
+fn list_fault(own: Option<&RetryPolicy>, merged: &RetryPolicy) -> Option<String> {
+    let is_reserved = |name: &&str| name.is_empty() || name.starts_with(TIMEOUT_PREFIX);
+    if let Some(name) = failure_types(merged).into_iter().find(is_reserved) {
+        return Some(format!("it does not read {name:?} as a failure type: rename the failure"));
+    }
+    let replaced = own?.do_not_retry_patterns().iter().find(|pattern| {
+        pattern.failure_type().is_none() && !merged.do_not_retry_patterns().contains(pattern)
+    })?;
+    Some(format!(
+        "the new list replaces `{}`, which the worker would still apply: \
+         add to the list with `also_do_not_retry`",
+        replaced.source()
+    ))
+}
+
+/// Refuses the first field for which `reason` gives one.
+fn check(
+    policy: &RetryPolicy,
+    reason: impl Fn(PolicyField) -> Option<Reason>,
+) -> Result<(), PolicyError> {
+    let refused = PolicyField::ALL.iter().find_map(|&field| Some((field, reason(field)?)));
+    refused.map_or(Ok(()), |(field, reason)| Err(PolicyError::unsupported(policy, field, reason)))
+}
+
+/// Checks the policy with the workflow's overrides.
+pub(super) fn check_merged(
+    own: Option<&RetryPolicy>,
+    merged: &RetryPolicy,
+) -> Result<(), PolicyError> {
+    check(merged, |field| match fate(field, own, merged) {
+        Fate::Followed | Fate::NoEffect => None,
+        Fate::RefusedIf(broken, reason) => broken.then_some(reason),
+        Fate::Unsupported(reason) => {
+            (merged.layer_of(field) != PolicyLayer::Default).then(|| reason.into())
+        }
+    })
+}
+
+/// Checks the policy of a call before any overrides. Both sides do so, as the workflow cannot see
+/// the worker's options, and may not have come through this crate at all.
+pub(super) fn check_annotation(own: &RetryPolicy) -> Result<(), PolicyError> {
+    const UNREACHED: &str = "the options of a stub or of `options = …` do not reach it: \
+        leave them empty, and pass them as the overrides in the workflow";
+
+    check(own, |field| {
+        let layer = own.layer_of(field);
+        match fate(field, Some(own), own) {
+            Fate::NoEffect => None,
+            Fate::Unsupported(reason) => (layer != PolicyLayer::Default).then(|| reason.into()),
+            Fate::Followed | Fate::RefusedIf(..) => {
+                let is_seen = matches!(layer, PolicyLayer::Default | PolicyLayer::Annotation);
+                (!is_seen).then(|| UNREACHED.into())
+            }
+        }
+    })
 }
 
 /// The call's annotation, if running the call as one attempt would lose nothing of its policy.
@@ -55,110 +152,4 @@ pub(crate) fn annotation_of(call: &Retry<impl Call>) -> Result<RetryPolicy, Poli
     let policy = call.policy()?;
     check_annotation(&policy)?;
     Ok(policy)
-}
-
-/// Checks the policy of a call before any overrides. Both sides do so, as the workflow cannot see
-/// the worker's options, and may not have come through this crate at all.
-fn check_annotation(policy: &RetryPolicy) -> Result<(), PolicyError> {
-    for field in FIELDS {
-        refuse!(
-            policy,
-            !matches!(policy.set_by(field), Some(PolicyLayer::Default | PolicyLayer::Annotation)),
-            field,
-            "the options of a stub or of `options = …` do not reach it: \
-             leave them empty, and pass them as the overrides in the workflow"
-        );
-    }
-    check_code(policy)
-}
-
-/// The parts of a policy that are code or shared state in one process.
-fn check_code(policy: &RetryPolicy) -> Result<(), PolicyError> {
-    refuse!(
-        policy,
-        policy.has_retry_while(),
-        "retry_while",
-        "it retries only failures: return an error until the value is ready"
-    );
-    refuse!(
-        policy,
-        policy.has_on_retry(),
-        "on_retry",
-        "it decides on a retry without calling your code: \
-         take `attempt = …` and act on its number in the body"
-    );
-    refuse!(
-        policy,
-        policy.budget().is_some(),
-        "budget",
-        "it cannot charge a budget that lives in one process: override it with `no_budget()`"
-    );
-    Ok(())
-}
-
-fn check_server_fields(policy: &RetryPolicy) -> Result<(), PolicyError> {
-    refuse!(
-        policy,
-        (policy.maximum_attempts()).is_some_and(|most| i32::try_from(most).is_err()),
-        "maximum_attempts",
-        "it counts no further than 2147483647: lower it, or use `unlimited_attempts()`"
-    );
-    for name in failure_types(policy) {
-        refuse!(
-            policy,
-            name.is_empty() || name.starts_with(TIMEOUT_PREFIX),
-            "do_not_retry",
-            format!("it does not read {name:?} as a failure type: rename the failure")
-        );
-    }
-    // The rest shapes only the retries.
-    if policy.maximum_attempts() == Some(1) {
-        return Ok(());
-    }
-    refuse!(
-        policy,
-        policy.jitter() != Jitter::None && !policy.initial_interval().is_zero(),
-        "jitter",
-        "it does not randomise its waits: override it with `Jitter::None`"
-    );
-    refuse!(
-        policy,
-        (policy.expiration())
-            .is_some_and(|limit| policy.total_timeout().is_none_or(|total| total > limit)),
-        "expiration",
-        "its only time limit also cuts the running attempt: \
-         if that is safe, set a `total_timeout` that is no longer than `expiration`"
-    );
-    refuse!(
-        policy,
-        policy.attempt_timeout_multiplier() > 1.0
-            && (policy.attempt_timeout())
-                .is_some_and(|first| policy.maximum_attempt_timeout() != Some(first)),
-        "attempt_timeout_multiplier",
-        "it gives every attempt the same timeout: override it with 1"
-    );
-    Ok(())
-}
-
-/// The worker applies these from its annotation, and no override travels there.
-fn check_worker_fields(own: Option<&RetryPolicy>, merged: &RetryPolicy) -> Result<(), PolicyError> {
-    refuse!(
-        merged,
-        merged.maximum_retry_after() != longest_hint(own),
-        "maximum_retry_after",
-        "the worker applies it and sees no overrides: set it in the annotation"
-    );
-    for pattern in own.map_or(&[][..], RetryPolicy::do_not_retry_patterns) {
-        refuse!(
-            merged,
-            pattern.failure_type().is_none() && !merged.do_not_retry_patterns().contains(pattern),
-            "do_not_retry",
-            format!(
-                "the new list replaces `{}`, which the worker would still apply: \
-                 add to the list with `also_do_not_retry`",
-                pattern.source()
-            )
-        );
-    }
-    Ok(())
 }

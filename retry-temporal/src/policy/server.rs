@@ -11,6 +11,15 @@ const SHORTEST: Duration = Duration::from_nanos(1);
 /// The server caps durations at a century, and the SDK drops a timeout that it cannot encode.
 pub(crate) const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);
 
+/// A non-retryable type with this prefix stands for a kind of timeout.
+pub(super) const TIMEOUT_PREFIX: &str = "TemporalTimeout:";
+
+/// Stands for an activity's start-to-close timeout, and for a workflow's run timeout.
+pub(crate) const START_TO_CLOSE: &str = "TemporalTimeout:StartToClose";
+
+/// The only other timeout that the server retries.
+const HEARTBEAT: &str = "TemporalTimeout:Heartbeat";
+
 /// What activities and child workflows have in common.
 pub(super) struct ServerPolicy {
     pub(super) retry_policy: SdkPolicy,
@@ -19,7 +28,11 @@ pub(super) struct ServerPolicy {
 }
 
 impl ServerPolicy {
-    pub(super) fn new(policy: &RetryPolicy) -> Self {
+    pub(super) fn new(policy: &RetryPolicy, retries_cuts: bool) -> Self {
+        let mut non_retryable = failure_types(policy);
+        if !retries_cuts {
+            non_retryable.extend([START_TO_CLOSE, HEARTBEAT]);
+        }
         let fit = |duration: Duration| duration.clamp(SHORTEST, LONGEST);
         // Zero stays zero however often it is multiplied, but its stand-in would grow.
         let maximum_interval = if policy.initial_interval().is_zero() {
@@ -32,7 +45,7 @@ impl ServerPolicy {
             .backoff_coefficient(policy.backoff_coefficient())
             .maximum_interval(fit(maximum_interval))
             .maximum_attempts(policy.maximum_attempts().unwrap_or(0))
-            .non_retryable_error_types(failure_types(policy))
+            .non_retryable_error_types(non_retryable)
             .build();
         Self {
             retry_policy,

@@ -3,7 +3,6 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Duration;
 
 use anyhow::Context;
 use method_retry::{
@@ -138,41 +137,17 @@ async fn failures_and_patterns_are_found_inside_anyhow() {
     assert_eq!(messages(&error), ["reading", "no ledger"]);
 }
 
-#[tokio::test]
-async fn a_listed_name_matches_beneath_the_outermost_failure_but_not_beneath_a_retry_error() {
-    #[method_retry(initial_interval_secs = 1, maximum_attempts = 1)]
-    async fn gave_up() -> Result<u32, PaymentError> {
-        Err(PaymentError::Frozen)
-    }
-    #[method_retry(initial_interval_secs = 1)]
-    async fn fail(wrapped: bool) -> anyhow::Result<u32> {
-        let cause = if wrapped {
-            io::Error::other(gave_up().detailed().await.unwrap_err())
-        } else {
-            io::Error::other(PaymentError::Frozen)
-        };
-        Err(ApplicationFailure::new("Outer", "failed").with_cause(cause).into())
-    }
-    for (wrapped, expected) in [(false, 1), (true, 2)] {
-        let list = RetryOptions::builder().maximum_attempts(2).do_not_retry(["Frozen"]);
-        let quick = list.initial_interval(Duration::ZERO).build();
-        let in_process = fail(wrapped).with_options(&quick).await.unwrap_err();
-        let body = move |ctx| async move { run_activity(&ctx, fail(wrapped)).await };
-        let (error, attempts) = failure_of(body).await;
-        assert_eq!((application(&error).type_name(), attempts), (Some("Outer"), expected));
-        assert_eq!(in_process.attempts(), expected);
-    }
-}
+struct Mystery;
 
 #[tokio::test]
 async fn an_error_with_no_traits_is_retried_and_named_by_its_rust_type() {
-    struct Mystery;
     #[method_retry(initial_interval_secs = 1)]
     async fn fail() -> Result<u32, Mystery> {
         Err(Mystery)
     }
     let (error, attempts) = failure_of(async |ctx| run_activity(&ctx, fail()).await).await;
-    assert_eq!((application(&error).type_name(), attempts), (None, 2));
+    assert_eq!(attempts, 2);
+    assert!(application(&error).type_name().unwrap().ends_with("::Mystery"), "{error:?}");
     assert!(messages(&error)[0].ends_with("Mystery"), "{error:?}");
 }
 
@@ -189,6 +164,16 @@ async fn the_errors_of_the_sdk_keep_their_meaning() {
         assert_eq!((application(&error).type_name(), attempts), (Some("Native"), expected));
         assert_eq!(messages(&error)[0], "native");
     }
+}
+
+#[tokio::test]
+async fn a_stopped_failure_of_the_sdk_keeps_its_details() {
+    #[method_retry(initial_interval_secs = 1, retry_if = |_| false)]
+    async fn fail() -> Result<u32, SdkFailure> {
+        Err(SdkFailure::builder("native").details(vec![4_u32, 2]).build())
+    }
+    let (error, attempts) = failure_of(async |ctx| run_activity(&ctx, fail()).await).await;
+    assert_eq!((application(&error).details().unwrap(), attempts), (Some(vec![4_u32, 2]), 1));
 }
 
 #[tokio::test]

@@ -23,9 +23,10 @@ use temporalio_sdk::activities::ActivityContext;
 
 use crate::harness::{Server, replay, unique_name};
 use crate::payment::PaymentError::{
-    self, Busy, CalledOff, Corrupt, Declined, Fraud, Frozen, Status,
+    self, Busy, CalledOff, Corrupt, Declined, Forgiven, Fraud, Frozen, Locked, Native, Status,
+    Unreadable, Wrapped,
 };
-use crate::payment::{Reply, patient, pay, secs, throttled, unreached};
+use crate::payment::{Reply, native, patient, pay, secs, throttled, unreached};
 
 /// What happened to one call.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +73,9 @@ fn table() -> Vec<Row> {
     let fail = |error: PaymentError| Some(Err(error));
     let attempts = |most| patient().maximum_attempts(most);
     let within = |limit| RetryOptions::builder().unlimited_attempts().total_timeout(secs(limit));
+    let deep = |error| fail(Wrapped(Box::new(Wrapped(Box::new(error)))));
+    let sdk = |flag, delay| deep(Native(Arc::new(native(flag, delay))));
+    let listing = |name| patient().also_do_not_retry([name]);
     vec![
         row("the annotation alone", patient(), [fail(Busy)], &[1], Err(MaximumAttempts)),
         row("success at once", patient(), [Some(Ok(7))], &[], Ok(7)),
@@ -105,6 +109,23 @@ fn table() -> Vec<Row> {
         row("too long a hint", patient(), [fail(throttled(121))], &[], Err(RetryAfterTooLong)),
         row("too long a hint, on the last attempt", attempts(1), [fail(throttled(121))], &[], Err(MaximumAttempts)),
         row("too long a hint, listed", patient().also_do_not_retry(["Throttled"]), [fail(throttled(121))], &[], Err(NonRetryable)),
+        row("a flag in a cause", patient(), [deep(Corrupt)], &[], Err(NonRetryable)),
+        row("a variant in a cause", patient(), [deep(Declined)], &[], Err(NonRetryable)),
+        row("a name in a cause", patient(), [deep(Frozen)], &[], Err(NonRetryable)),
+        row("a guard in a cause", patient(), [deep(Status(404))], &[], Err(NonRetryable)),
+        row("a hint in a cause", patient(), [deep(throttled(3))], &[3], Err(MaximumAttempts)),
+        row("a cancellation in a cause", patient(), [deep(CalledOff)], &[], Err(Cancelled)),
+        row("a retryable wrapper of a flag", patient(), [fail(Forgiven(Box::new(Corrupt)))], &[1], Err(MaximumAttempts)),
+        row("a retryable wrapper of a variant", patient(), [fail(Forgiven(Box::new(Declined)))], &[1], Err(MaximumAttempts)),
+        row("an added variant with its type", listing("PaymentError::Busy"), [fail(Busy)], &[], Err(NonRetryable)),
+        row("an added variant of another type", listing("ApiError::Busy"), [fail(Busy)], &[1], Err(MaximumAttempts)),
+        row("an added type", listing("ParseIntError"), [fail(Unreadable("x".parse::<u8>().unwrap_err()))], &[], Err(NonRetryable)),
+        row("classify", attempts(5), [fail(Locked)], &[3], Err(NonRetryable)),
+        row("a name above classify", listing("Locked"), [fail(Locked)], &[], Err(NonRetryable)),
+        row("the SDK's flag", patient(), [sdk(true, None)], &[], Err(NonRetryable)),
+        row("the SDK's delay", patient(), [sdk(false, Some(3))], &[3], Err(MaximumAttempts)),
+        row("the SDK's type", listing("Ledger"), [sdk(false, None)], &[], Err(NonRetryable)),
+        row("a listed cut", listing("TimedOut").maximum_attempts(5).attempt_timeout(secs(10)), [fail(Busy), None], &[1], Err(NonRetryable)),
     ]
 }
 

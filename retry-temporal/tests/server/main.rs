@@ -7,3 +7,5 @@ mod crash;
 mod harness;
 mod local;
 mod payment;
+mod redaction;
+mod verdict;
