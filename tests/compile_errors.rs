@@ -9,9 +9,6 @@ fn each_mistake_gives_its_message() {
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
 }
 
-/// A missing `From<Aborted>` is reported for the key, and again for the whole attribute.
-const REPORTED_TWICE: [&str; 2] = ["aborted_options.stderr", "aborted_timeout.stderr"];
-
 fn assert_alone(snapshot: &Path) {
     let text = fs::read_to_string(snapshot).unwrap();
     let is_diagnostic = |line: &&str| line.starts_with("error") || line.starts_with("warning");
@@ -21,19 +18,9 @@ fn assert_alone(snapshot: &Path) {
 #[test]
 fn each_error_comes_alone() {
     let files = fs::read_dir("tests/ui").unwrap().map(|entry| entry.unwrap().path());
-    let mut snapshots: Vec<_> =
-        files.filter(|path| path.extension().unwrap() == "stderr").collect();
-    snapshots.retain(|path| !REPORTED_TWICE.iter().any(|name| path.ends_with(name)));
+    let snapshots: Vec<_> = files.filter(|path| path.extension().unwrap() == "stderr").collect();
     assert!(snapshots.len() >= 30);
     for path in snapshots {
         assert_alone(&path);
-    }
-}
-
-#[test]
-#[ignore = "it is reported twice"]
-fn a_missing_conversion_comes_alone() {
-    for name in REPORTED_TWICE {
-        assert_alone(&Path::new("tests/ui").join(name));
     }
 }

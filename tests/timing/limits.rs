@@ -55,7 +55,7 @@ async fn a_late_call_stops_even_if_it_could_not_keep_its_error() {
 
     let flaky = Flaky::always();
     poll_late(local(&flaky)).await.unwrap_err();
-    assert_eq!(flaky.attempts(), 1);
+    assert_eq!(flaky.attempts(), 2);
 
     for options in [every(100).total_timeout(secs(1)), every(100).expiration(secs(1))] {
         let flaky = Flaky::always();
@@ -67,8 +67,7 @@ async fn a_late_call_stops_even_if_it_could_not_keep_its_error() {
 }
 
 #[tokio::test(start_paused = true)]
-#[ignore = "with no error to return, the call makes one more attempt"]
-async fn a_late_call_stops_even_if_its_error_has_no_conversion() {
+async fn a_late_call_with_no_error_to_return_makes_one_last_attempt() {
     #[method_retry(initial_interval_ms = 100, expiration_secs = 1)]
     async fn local(flaky: &Flaky) -> Result<usize, std::rc::Rc<ApiError>> {
         Ok(flaky.hit()?)

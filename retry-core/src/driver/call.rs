@@ -189,7 +189,8 @@ impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     }
 
     /// How attempt `number` would be classified if the engine cut it. It runs the annotation's
-    /// filters and not the body. The class is `TimedOut` if they have nothing to say.
+    /// filters and not the body. The class is `TimedOut` if they have nothing to say. As with
+    /// [`once`](Self::once), the names in `do_not_retry` are left to [`AttemptError::is_named`].
     pub fn if_cut(&mut self, number: u32) -> AttemptError<()> {
         self.call.__describe_cut(number)
     }

@@ -130,7 +130,7 @@ pub(super) fn poll_once<O: Operation<Started = F>, F: Future<Output = O::Finishe
         let chain = Chain::new(view);
         let class = filters::<O>(keys).classify_error(hooks, attempt.number, &error, &chain);
         let mut described = AttemptError::new(&chain, class, view.printable());
-        described.variants = match_variants::<O>(keys, hooks, &error);
+        described.variants = match_variants::<O>(keys, hooks, Some(&error));
         described.with_error(error)
     }))
 }
@@ -145,7 +145,7 @@ pub(super) fn describe_cut<O: Operation>(operation: &mut O, number: u32) -> Atte
         class => class,
     };
     let mut described = AttemptError::new(&Chain::new(View::of_failure(&cut)), class, Some(&cut));
-    described.variants = converted.map_or(Vec::new(), |it| match_variants::<O>(keys, hooks, &it));
+    described.variants = match_variants::<O>(keys, hooks, converted.as_ref());
     described
 }
 
@@ -167,13 +167,17 @@ fn filters<O: Operation>(keys: &'static Keys) -> Filters<'static> {
 fn match_variants<O: Operation>(
     keys: &'static Keys,
     hooks: &mut O::Hooks,
-    error: &O::Error,
+    error: Option<&O::Error>,
 ) -> Vec<(&'static str, bool)> {
-    let chain = Chain::new((hooks.inspector().view)(error));
+    let view = hooks.inspector().view;
+    let error = error.map(|error| (error, Chain::new(view(error))));
     let is_also_a_name = |name| keys.do_not_retry.iter().any(|entry| entry.name() == Some(name));
     let variants = keys.do_not_retry.iter().filter_map(|entry| {
         let name = engine_name::<O>(entry).filter(|&name| !is_also_a_name(name))?;
-        Some((name, entry_matches(entry, hooks, error, &chain)))
+        Some((
+            name,
+            error.as_ref().is_some_and(|(it, chain)| entry_matches(entry, hooks, it, chain)),
+        ))
     });
     variants.collect()
 }

@@ -61,12 +61,15 @@ macro_rules! keys {
 /// Gives each key's closure the types of its parameters.
 pub struct KeyTypes<T, E, Lent>(pub(super) std::marker::PhantomData<fn(T, E, Lent)>);
 
+/// The answer of a key that has none.
+type Done = ();
+
 keys! {
     Patterns: fn matches(index: usize, error: &E, chain: &Chain<'_>) -> bool;
     RetryIf: fn retry_if(error: &E) -> bool;
     Classify: fn classify(error: &E, attempt: u32) -> Option<FailureClass>;
     RetryWhile: fn retry_while(value: &T) -> bool;
-    OnRetry: fn on_retry(event: &RetryEvent<'_, E>) -> ();
+    OnRetry: fn on_retry(event: &RetryEvent<'_, E>) -> Done;
     MapAborted: fn map_aborted(aborted: &Aborted) -> E;
 }
 
@@ -105,9 +108,10 @@ impl<E: From<Aborted>> Convertible for E {
 }
 
 impl<T, E, Lent> KeyTypes<T, E, Lent> {
-    /// For a key that cannot do without the conversion.
+    /// For a key that cannot do without the conversion. The result hides its type, so that a
+    /// missing conversion is reported once.
     #[inline]
-    pub fn require_from_aborted(self) -> FromAborted
+    pub fn require_from_aborted(self) -> impl Key<T, E, Lent>
     where
         E: Convertible,
     {

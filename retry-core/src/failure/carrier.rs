@@ -23,9 +23,9 @@ pub struct Carrier {
     pub(crate) flags: Flags,
     /// See [`Failure::hides_causes`].
     pub(crate) hides_causes: bool,
-    /// A further name, which a list matches too.
+    /// Where one carrier stands for a whole chain of errors, the carrier of the next one.
     pub(crate) next: Option<Box<Carrier>>,
-    /// The cause of the failure, which a policy ignores.
+    /// The cause of an `ApplicationFailure`, which `source()` shows and a policy ignores.
     pub(crate) source: Option<Arc<dyn Error + Send + Sync>>,
 }
 

@@ -142,7 +142,8 @@ impl<'a> Link<'a> {
         };
         match self.facts.cause {
             Some(cause) if cause.is_failure() || cause.downcastable.is_some() => Some(cause),
-            // Generic code knows little of its field, and `source()` may know more.
+            // The field has a generic type, and cannot be downcast. `source()` gives the same error
+            // in a form that can.
             Some(cause) => {
                 Some(source().map_or(cause, |source| View { type_name: cause.type_name, ..source }))
             }

@@ -36,9 +36,7 @@ impl OwnedName {
 }
 
 /// A name from `type_name`, up to its generic arguments, which can run to hundreds of characters.
-/// A closure gets the name of the function that it is in.
 pub(crate) fn without_generics(type_name: &'static str) -> &'static str {
     let name = type_name.trim_start_matches(['<', '&']).trim_start_matches("mut ");
-    let end = name.find(['<', '{', ' ']).unwrap_or(name.len());
-    name[..end].trim_end_matches("::")
+    name.split(['<', ' ']).next().unwrap_or(name)
 }

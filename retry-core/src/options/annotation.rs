@@ -32,7 +32,10 @@ impl Annotation {
     pub(crate) fn function(&self) -> &'static str {
         match self.name {
             Name::Path(path) => path,
-            Name::OfType(type_name) => without_generics(type_name()),
+            // A closure gets the name of the function that it is in.
+            Name::OfType(type_name) => {
+                without_generics(type_name()).split("::{").next().unwrap_or_default()
+            }
         }
     }
 }

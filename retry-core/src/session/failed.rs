@@ -100,7 +100,7 @@ impl<T, E> Failed<T, E> {
         &self,
         sources: Sources<'_>,
         hooks: &mut dyn Hooks<T, E>,
-        event: RetryEvent<'_, E>,
+        event: &RetryEvent<'_, E>,
     ) {
         report::retrying(event.function, event.attempt, event.wait, event.failure_type);
         if let Some(hook) = sources.highest(|values| values.on_retry.as_ref()) {

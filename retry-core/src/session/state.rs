@@ -149,7 +149,7 @@ impl<K: Default> Session<K> {
         };
         let (function, failure_type) = (caller.sources.annotation.function(), failed.name(&chain));
         let event = RetryEvent { function, attempt, wait, failure_type, error: None };
-        failed.report_retry(caller.sources, caller.hooks, event);
+        failed.report_retry(caller.sources, caller.hooks, &event);
 
         let may_end = now.may_interrupt() || budget.is_some_and(|it| !it.fails_fast());
         let retries = self.retries.0.get_or_insert_default();

@@ -69,15 +69,12 @@ impl<S> Method<S> {
     /// that see a cut read an argument or `self`, or the error type is generic.
     #[must_use]
     pub fn if_cut(self, number: u32) -> Option<AttemptError<()>> {
-        match self.if_cut {
-            Some(if_cut) => if_cut(number),
-            None => {
-                let mut cut =
-                    AttemptError::describe(&Aborted::new(StopReason::TimedOut, number, None));
-                cut.class = FailureClass::TimedOut;
-                Some(cut)
-            }
+        if let Some(if_cut) = self.if_cut {
+            return if_cut(number);
         }
+        let mut cut = AttemptError::describe(&Aborted::new(StopReason::TimedOut, number, None));
+        cut.class = FailureClass::TimedOut;
+        Some(cut)
     }
 }
 

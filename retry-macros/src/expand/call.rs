@@ -28,9 +28,10 @@ impl Plan<'_> {
         let run = if self.function.shape == Shape::Blocking {
             quote!(block(&#slot))
         } else {
-            let value_slot = match self.attr.retry_while {
-                Some(_) => quote!(#returns.value().if_send().slot()),
-                None => quote!(#private::PhantomData::<()>),
+            let value_slot = if self.attr.retry_while.is_some() {
+                quote!(#returns.value().if_send().slot())
+            } else {
+                quote!(#private::PhantomData::<()>)
             };
             let sleep = if self.attr.timeout().is_some() {
                 quote!(InlineSleep)

@@ -67,7 +67,16 @@ fn fate(field: PolicyField, own: Option<&RetryPolicy>, merged: &RetryPolicy) -> 
         PolicyField::DoNotRetry => {
             list_fault(own, merged).map_or(Fate::Followed, |it| Fate::RefusedIf(true, it.into()))
         }
-        PolicyField::Budget if merged.budget().is_none() => Fate::NoEffect,
+        PolicyField::ResetAfter => refuse_if(
+            retries && merged.reset_after().is_some(),
+            "it never starts its backoff again: override it with `no_reset_after()`",
+        ),
+        // A stub's constant knows that its annotation has a budget, but not which.
+        PolicyField::Budget
+            if merged.budget().is_none() && merged.layer_of(field) != PolicyLayer::Annotation =>
+        {
+            Fate::NoEffect
+        }
         PolicyField::Budget => refuse_if(
             true,
             "it cannot charge a budget that lives in one process: override it with `no_budget()`",
