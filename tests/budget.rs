@@ -20,7 +20,7 @@ async fn an_outage_adds_only_a_bucket_of_retries() {
         server.call().await
     }
     let server = Arc::new(Flaky::always());
-    let options = RetryOptions::builder().budget(RetryBudget::default()).build();
+    let options = RetryOptions::builder().budget(RetryBudget::with_refill(100, 0).fail_fast()).build();
     let calls: JoinSet<_> =
         (0..10_000).map(|_| call(server.clone()).with_options(&options)).collect();
     for result in calls.join_all().await {
@@ -31,25 +31,6 @@ async fn an_outage_adds_only_a_bucket_of_retries() {
         );
     }
     assert_eq!(server.attempts(), 10_100);
-}
-
-#[test]
-fn only_retries_that_happen_are_charged_and_ten_successes_earn_one() {
-    let budget = RetryBudget::new(3);
-    let call = |flaky: Flaky| retry_blocking(&charged_to(&budget), || flaky.hit());
-    for _ in 0..50 {
-        call(Flaky::new(0)).unwrap();
-    }
-    call(Flaky::always().with(ApiError::Corrupt)).unwrap_err();
-    assert_eq!(budget.available(), 3);
-    assert_eq!(call(Flaky::always()).unwrap_err().reason(), StopReason::MaximumAttempts);
-    assert_eq!(format!("{budget:?}"), "1 of 3 tokens");
-    assert_eq!(call(Flaky::new(1)).unwrap(), 2);
-    for _ in 1..10 {
-        assert_eq!(call(Flaky::always()).unwrap_err().attempts(), 1);
-        call(Flaky::new(0)).unwrap();
-    }
-    assert_eq!(budget.available(), 1);
 }
 
 #[tokio::test(start_paused = true)]

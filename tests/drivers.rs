@@ -63,7 +63,7 @@ const SCENARIOS: &[Scenario] = &[
         ApiError::Busy,
         &[1],
     ),
-    (|| every(1).budget(RetryBudget::new(2)), 9, ApiError::Busy, &[1, 2]),
+    (|| every(1).budget(RetryBudget::with_refill(2, 0).fail_fast()), 9, ApiError::Busy, &[1, 2]),
 ];
 
 #[tokio::test(start_paused = true)]

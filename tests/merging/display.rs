@@ -31,6 +31,7 @@ attempt_timeout_multiplier  1          (default)
 maximum_attempt_timeout     off        (default)
 jitter                      equal      (with_options)
 maximum_retry_after         3600s      (default)
+reset_after                 off        (default)
 do_not_retry                [ApiError::Status(400..=499), "Busy", "Db"] (with_options)"#
     );
     assert_eq!(policy.set_by("total_timeout"), Some(PolicyLayer::Options));

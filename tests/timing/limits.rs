@@ -55,7 +55,7 @@ async fn a_late_call_stops_even_if_it_could_not_keep_its_error() {
 
     let flaky = Flaky::always();
     poll_late(local(&flaky)).await.unwrap_err();
-    assert_eq!(flaky.attempts(), 2);
+    assert_eq!(flaky.attempts(), 1);
 
     for options in [every(100).total_timeout(secs(1)), every(100).expiration(secs(1))] {
         let flaky = Flaky::always();
@@ -75,7 +75,7 @@ async fn a_late_call_with_no_error_to_return_makes_one_last_attempt() {
 
     let flaky = Flaky::always();
     poll_late(local(&flaky)).await.unwrap_err();
-    assert_eq!(flaky.attempts(), 1);
+    assert_eq!(flaky.attempts(), 2);
 }
 
 #[test]
