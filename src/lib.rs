@@ -27,11 +27,13 @@
 //! | Learn why a call gave up | [`RetryError`] |
 //! | Retry without an annotation | [`retry`], [`retry_blocking`] |
 //! | Bound retries in an outage | [`Jitter`], [`RetryBudget`] |
+//! | Cut tail latency | [`Hedge`] |
 //!
 //! The manual is in the package's `docs` folder.
 
 #![forbid(unsafe_code)]
 
+pub use method_retry_core::Hedge;
 #[cfg(feature = "yaml")]
 pub use method_retry_core::YamlError;
 #[cfg(feature = "http")]
@@ -71,6 +73,7 @@ mod manual {
         classification "../docs/classification.md",
         closures_and_tower "../docs/closures-and-tower.md" "tower",
         config "../docs/config.md" "yaml",
+        hedging "../docs/hedging.md" "tower",
         http "../docs/http.md" "reqwest",
         idempotency "../docs/idempotency.md" "reqwest",
         merging "../docs/merging.md",

@@ -10,6 +10,7 @@ mod time;
 mod failure;
 
 mod budget;
+mod hedge;
 mod scope;
 
 mod options;
@@ -41,6 +42,7 @@ pub use driver::{
 };
 pub use error::{Aborted, RetryError};
 pub use failure::{ApplicationFailure, Cancelled, Failure, FailureClass, find_failure};
+pub use hedge::Hedge;
 pub use options::{
     Jitter, PolicyField, PolicyLayer, RetryEvent, RetryOptions, RetryOptionsBuilder, RetrySettings,
 };

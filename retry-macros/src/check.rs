@@ -1,9 +1,10 @@
 //! The mistakes that show only when the keys are read beside the function.
 
 use proc_macro2::{Ident, Span};
-use syn::{Error, Result};
+use quote::ToTokens;
+use syn::{Error, Expr, Result};
 
-use crate::attr::{Attr, Matcher, Setting};
+use crate::attr::{Attr, Code, Matcher, Setting};
 use crate::attributes::refuse_track_caller;
 use crate::function::{Function, Passing, Shape};
 use crate::syntax::{find_variable, parameter_in_expr, parameter_names};
@@ -38,6 +39,7 @@ pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) ->
     }
     (attr.settings.iter()).try_for_each(|setting| constant(setting, function))?;
     no_clone(&attr.no_clone, function)?;
+    attr.hedge.iter().try_for_each(|code| hedge(code, function))?;
     repeated_entries(attr)
 }
 
@@ -78,6 +80,53 @@ fn no_clone(names: &[Ident], function: &Function<'_>) -> Result<()> {
         return Err(Error::new(name.span(), message));
     }
     Ok(())
+}
+
+/// Two copies of the body run at once, so it must be async and share its arguments.
+fn hedge(Code { key, value }: &Code, function: &Function<'_>) -> Result<()> {
+    if function.shape == Shape::Blocking {
+        let message = "a blocking attempt cannot run beside its copy: \
+                       make the function `async`, or remove `hedge`";
+        return Err(Error::new(*key, message));
+    }
+    if let Some(argument) = function.arguments.iter().find(|it| it.passing.is_lent()) {
+        let name = if argument.is_named { format!("`{}`", argument.name) } else { "this".into() };
+        let advice = match argument.passing {
+            Passing::InPlace => "in place: take it out of `no_clone`",
+            _ => "mutably: take a shared reference",
+        };
+        let message = format!("two copies of an attempt cannot both use {name} {advice}");
+        return Err(Error::new(argument.span, format!("{message}, or remove `hedge`")));
+    }
+    if makes_new_hedge(value) {
+        let message = "each call would make its own `Hedge`, which never earns a copy: \
+                       keep one in a field, or in a `static` with `LazyLock`";
+        return Err(Error::new_spanned(value, message));
+    }
+    Ok(())
+}
+
+/// Whether `value` makes a hedge that is of no use to a single call. Only a fixed delay with the
+/// whole extra load is.
+fn makes_new_hedge(value: &Expr) -> bool {
+    match value {
+        Expr::Reference(it) => makes_new_hedge(&it.expr),
+        Expr::MethodCall(call) if call.method == "extra_load" => {
+            let share = call.args.to_token_stream().to_string().parse::<f64>();
+            let is_partial = share.is_ok_and(|share| share < 1.0);
+            hedge_constructor(&call.receiver).is_some_and(|it| it != "after" || is_partial)
+        }
+        _ => hedge_constructor(value).is_some(),
+    }
+}
+
+/// The `new` in `Hedge::new()`, or the like.
+fn hedge_constructor(value: &Expr) -> Option<&Ident> {
+    let Expr::Call(call) = value else { return None };
+    let Expr::Path(function) = &*call.func else { return None };
+    let mut names = function.path.segments.iter().rev().map(|it| &it.ident);
+    let name = names.next().filter(|&name| ["new", "after", "default"].iter().any(|it| name == it));
+    name.filter(|_| names.next().is_some_and(|owner| owner == "Hedge"))
 }
 
 fn repeated_entries(attr: &Attr) -> Result<()> {

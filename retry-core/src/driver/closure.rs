@@ -145,7 +145,7 @@ where
     Fut: Future<Output = Result<T, E>>,
     H: Hooks<T, E> + HasKeys,
 {
-    let closure = Closure::<_, _, T, E, false> { operation, hooks, result: PhantomData };
+    let closure = Closure::<_, _, T, E, false>::new(operation, hooks);
     Retry::new(Driver::<_, _, _, K, BoxedSleep>::new(closure, options.clone())).detailed()
 }
 
@@ -155,14 +155,21 @@ fn run_blocking<T, E>(
     operation: impl FnMut() -> Result<T, E>,
     hooks: impl Hooks<T, E> + HasKeys,
 ) -> Result<T, RetryError<E>> {
-    let closure = Closure::<_, _, T, E, true> { operation, hooks, result: PhantomData };
+    let closure = Closure::<_, _, T, E, true>::new(operation, hooks);
     block::<Detail, _, _>(closure, options)
 }
 
-struct Closure<F, H, T, E, const BLOCKING: bool> {
+pub(super) struct Closure<F, H, T, E, const BLOCKING: bool> {
     operation: F,
     hooks: H,
     result: PhantomData<fn() -> (T, E)>,
+}
+
+impl<F, H, T, E, const BLOCKING: bool> Closure<F, H, T, E, BLOCKING> {
+    #[inline]
+    pub(super) fn new(operation: F, hooks: H) -> Self {
+        Self { operation, hooks, result: PhantomData }
+    }
 }
 
 impl<F, H, T, E, Started, const BLOCKING: bool> Operation for Closure<F, H, T, E, BLOCKING>
@@ -196,11 +203,11 @@ where
 }
 
 /// The keys that an attribute with the same code would have.
-trait HasKeys {
+pub(super) trait HasKeys {
     const KEYS: Keys;
 }
 
-struct ByFlags;
+pub(super) struct ByFlags;
 
 impl HasKeys for ByFlags {
     const KEYS: Keys = Keys::NONE;
@@ -212,7 +219,7 @@ impl<T, E: Failure> Hooks<T, E> for ByFlags {
     }
 }
 
-struct ByClassifier<C>(C);
+pub(super) struct ByClassifier<C>(pub(super) C);
 
 impl<C> HasKeys for ByClassifier<C> {
     const KEYS: Keys = Keys { retry_if: true, ..Keys::NONE };

@@ -84,7 +84,9 @@ where
             let deadline = this.pacer.timer.deadline().filter(|_| sources.may_have_timeout());
             let polled = {
                 let _deadline = deadline.map(Deadline::enter);
-                running.as_mut().poll(cx)
+                let session = this.pacer.as_mut().project().session;
+                operation
+                    .poll_attempt(running.as_mut(), cx, sources, || session.allows_copy(sources))
             };
             let result = match polled {
                 Poll::Ready(finished) => Some(operation.finish(finished)),

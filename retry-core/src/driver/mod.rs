@@ -4,6 +4,8 @@ mod blocking;
 mod call;
 mod closure;
 mod future;
+mod hedged;
+mod hedged_closure;
 mod once;
 mod operation;
 mod redact;
@@ -14,6 +16,7 @@ pub use closure::{
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
 pub use future::Driver;
+pub use hedged::{Copies, Hedged};
 pub use once::AttemptError;
 #[cfg(feature = "tower")]
 pub(crate) use operation::Detail;

@@ -1,6 +1,7 @@
 //! What a driver needs of the code that it retries.
 
-use std::task::Poll;
+use std::pin::Pin;
+use std::task::{Context, Poll};
 
 use crate::budget::RetryBudget;
 use crate::error::RetryError;
@@ -31,6 +32,26 @@ pub trait Operation {
 
     /// Starts an attempt.
     fn start(&mut self, attempt: Attempt) -> Self::Started;
+
+    /// Starts another copy of the running attempt.
+    fn start_copy(&mut self, attempt: Attempt) -> Self::Started {
+        self.start(attempt)
+    }
+
+    /// Polls an async attempt. Only a hedged one needs the last two arguments.
+    #[inline]
+    fn poll_attempt(
+        &mut self,
+        running: Pin<&mut Self::Started>,
+        cx: &mut Context<'_>,
+        _sources: Sources<'_>,
+        _allows_copy: impl FnOnce() -> bool,
+    ) -> Poll<Self::Finished>
+    where
+        Self::Started: Future<Output = Self::Finished>,
+    {
+        running.poll(cx)
+    }
 
     /// Takes back what the attempt borrowed, and gives its result.
     fn finish(&mut self, finished: Self::Finished) -> Result<Self::Ok, Self::Error>;

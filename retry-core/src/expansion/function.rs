@@ -120,6 +120,11 @@ where
         (self.start)(attempt, self.hooks.lender.lend())
     }
 
+    fn start_copy(&mut self, mut attempt: Attempt) -> Started {
+        attempt.marker = self.hooks.keys.progress().map(Progress::same_marker);
+        (self.start)(attempt, self.hooks.lender.lend())
+    }
+
     #[inline]
     fn finish(&mut self, finished: L::Finished) -> Result<T, E> {
         self.hooks.lender.take_back(finished)

@@ -12,6 +12,7 @@
 mod bounds;
 mod budget;
 mod function;
+mod hedge;
 mod inspect;
 mod keys;
 mod lender;
@@ -34,6 +35,7 @@ pub use std::sync::Arc;
 
 pub use budget::{OwnBudget, WithBudget, borrow_budget, clone_budget};
 pub use function::Annotated;
+pub use hedge::{borrow_hedge, clone_hedge};
 pub use inspect::{AsFailure, variant_name, view};
 pub use inventory;
 pub use keys::FromAborted;

@@ -62,6 +62,8 @@ pub struct Keys {
     pub on_retry: bool,
     /// `budget` is given.
     pub budget: bool,
+    /// `hedge` is given.
+    pub hedge: bool,
     /// `attempt` is given, so a blocking body can apply a timeout itself.
     pub attempt: bool,
     /// The function blocks, so nothing can cut its attempts.
@@ -80,6 +82,7 @@ impl Keys {
         retry_while: false,
         on_retry: false,
         budget: false,
+        hedge: false,
         attempt: false,
         blocking: false,
     };
@@ -104,6 +107,7 @@ impl Keys {
             PolicyField::RetryWhile => self.retry_while,
             PolicyField::OnRetry => self.on_retry,
             PolicyField::Budget => self.budget,
+            PolicyField::Hedge => self.hedge,
             _ => self.fields.get(field).is_some(),
         }
     }

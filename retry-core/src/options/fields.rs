@@ -52,6 +52,8 @@ macro_rules! fields {
             OnRetry,
             /// The budget that retries are charged to.
             Budget,
+            /// The attribute's hedge.
+            Hedge,
             /// The seed that makes jitter repeatable.
             JitterSeed,
         }
@@ -69,6 +71,7 @@ macro_rules! fields {
                 Self::RetryWhile,
                 Self::OnRetry,
                 Self::Budget,
+                Self::Hedge,
                 Self::JitterSeed,
             ];
 
@@ -84,6 +87,7 @@ macro_rules! fields {
                     Self::RetryWhile => "retry_while",
                     Self::OnRetry => "on_retry",
                     Self::Budget => "budget",
+                    Self::Hedge => "hedge",
                     Self::JitterSeed => "jitter_seed",
                 }
             }

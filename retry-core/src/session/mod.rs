@@ -2,7 +2,9 @@
 
 mod attempt;
 mod caller;
+mod copies;
 mod failed;
+mod hedge_report;
 mod hooks;
 mod kept;
 mod progress;
@@ -14,7 +16,9 @@ mod verdict;
 
 pub use attempt::Attempt;
 pub(crate) use caller::{Caller, Step};
+pub(crate) use copies::{CopyVerdict, judge_copy};
 pub(crate) use failed::{Ending, Failed};
+pub(crate) use hedge_report::{copy_sent, copy_won};
 pub use hooks::Hooks;
 pub use kept::{Kept, ParkedSlot, Slot};
 pub use progress::Progress;

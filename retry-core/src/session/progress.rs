@@ -32,6 +32,11 @@ impl Progress {
         Marker(self.0, clear)
     }
 
+    /// For another copy of the running attempt.
+    pub(crate) fn same_marker(&self) -> Marker {
+        Marker(self.0, self.0.load(Relaxed) & !1)
+    }
+
     pub(crate) fn is_marked(&self) -> bool {
         self.0.load(Relaxed) & 1 == 1
     }

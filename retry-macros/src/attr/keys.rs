@@ -51,6 +51,7 @@ const OTHER_KEYS: &[&str] = &[
     "retry_only",
     "options",
     "budget",
+    "hedge",
     "attempt",
     "retry_if",
     "classify",
@@ -76,6 +77,7 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("jitter", &["jittered"]),
     ("do_not_retry", &["non_retryable", "non_retryable_error_types"]),
     ("retry_only", &["retry_on", "retryable", "retryable_codes", "retryable_status_codes"]),
+    ("hedge", &["hedged", "hedging", "hedging_policy"]),
     ("retry_if", &["when"]),
     ("on_retry", &["notify"]),
 ];

@@ -30,6 +30,7 @@ pub(crate) struct Attr {
     pub(crate) options: Option<Code>,
     /// With no value, the key is only among `keys`.
     pub(crate) budget: Option<Code>,
+    pub(crate) hedge: Option<Code>,
     pub(crate) retry_if: Option<Code>,
     pub(crate) classify: Option<Code>,
     pub(crate) retry_while: Option<Code>,
@@ -52,6 +53,7 @@ impl Default for Attr {
             retry_only: None,
             options: None,
             budget: None,
+            hedge: None,
             retry_if: None,
             classify: None,
             retry_while: None,
@@ -108,6 +110,7 @@ impl Attr {
         let keys = [
             &self.options,
             &self.budget,
+            &self.hedge,
             &self.retry_if,
             &self.classify,
             &self.retry_while,
@@ -159,6 +162,7 @@ impl Attr {
         match key {
             "options" => self.options = code()?,
             "budget" => self.budget = code()?,
+            "hedge" => self.hedge = code()?,
             "retry_if" => self.retry_if = code()?,
             "classify" => self.classify = code()?,
             "retry_while" => self.retry_while = code()?,

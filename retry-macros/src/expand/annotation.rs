@@ -35,6 +35,7 @@ pub(crate) fn annotation(
         (attr.retry_while.is_some(), quote!(retry_while)),
         (attr.on_retry.is_some(), quote!(on_retry)),
         (attr.key("budget").is_some(), quote!(budget)),
+        (attr.hedge.is_some(), quote!(hedge)),
         (attr.attempt.is_some(), quote!(attempt)),
         (shape == Shape::Blocking, quote!(blocking)),
     ];

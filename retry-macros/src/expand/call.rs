@@ -22,6 +22,8 @@ impl Plan<'_> {
             Some(budget) => quote!(#private::WithBudget(#options, #budget)),
             None => options.clone(),
         };
+        let (hedge, hedge_value) = (local("__hedge"), self.evaluate_hedge());
+        let hedge_statement = hedge_value.map(|value| quote!(let #hedge = #value;));
         let (copies, key_closures) = self.keys();
         let is_borrowed = holds_borrowed_error(&self.function.output);
         let inspect = if is_borrowed { quote!(inspect_borrowed) } else { quote!(inspect) };
@@ -38,8 +40,13 @@ impl Plan<'_> {
             } else {
                 quote!(BoxedSleep)
             };
-            quote! {
-                future(#slot, #value_slot, #returns.error().if_send().slot(), #private::PhantomData::<#private::#sleep>)
+            let arguments = quote! {
+                #slot, #value_slot, #returns.error().if_send().slot(), #private::PhantomData::<#private::#sleep>
+            };
+            if hedge_statement.is_some() {
+                quote!(hedged_future(#hedge, #arguments))
+            } else {
+                quote!(future(#arguments))
             }
         };
         quote!({
@@ -49,6 +56,7 @@ impl Plan<'_> {
             }
             let #returns = #returns_value;
             let #slot = #options;
+            #hedge_statement
             #name_checks
             #(#receiver)*
             #copies

@@ -10,7 +10,7 @@ use crate::attr::{Attr, Code};
 use crate::function::{Argument, Function, Passing};
 use crate::library::{private, private_at};
 use crate::syntax::inferable;
-use crate::tokens::ours;
+use crate::tokens::{mentions, ours};
 
 /// A function and its attribute, with the few choices on which stubs and fallbacks differ.
 pub(crate) struct Plan<'a> {
@@ -95,11 +95,22 @@ impl<'a> Plan<'a> {
                 })
             });
         };
+        Some(self.borrow_or_clone(value, "budget"))
+    }
+
+    /// The value of `hedge`, held as a budget is.
+    pub(super) fn evaluate_hedge(&self) -> Option<TokenStream> {
+        Some(self.borrow_or_clone(&self.attr.hedge.as_ref()?.value, "hedge"))
+    }
+
+    fn borrow_or_clone(&self, value: &Expr, key: &str) -> TokenStream {
         let outlives_call = place_root(value).is_some_and(|root| {
-            let argument = self.function.arguments.iter().find(|it| it.is_used_in(root));
+            let argument = (self.function.arguments.iter())
+                .find(|it| it.is_used_in(root) || mentions(root, &it.name));
             argument.is_none_or(|it| it.passing == Passing::Shared && it.is_named)
         });
-        Some(self.evaluate(value, if outlives_call { "borrow_budget" } else { "clone_budget" }))
+        let way = if outlives_call { "borrow" } else { "clone" };
+        self.evaluate(value, &format!("{way}_{key}"))
     }
 
     /// Passes a reference to `value` to the library's `function`, with the pattern arguments that

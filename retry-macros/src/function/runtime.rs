@@ -8,10 +8,10 @@ use super::body::Surround;
 use crate::attr::Attr;
 use crate::tokens::{find_ident, is_generated, is_ident};
 
-/// The async block that the user wrote, and the runtime around it, if an attempt may need cutting.
-/// A blocking attempt cannot be cut, so the attempts must then run inside the runtime.
+/// The async block that the user wrote, and the runtime around it, if an attempt may be cut or
+/// hedged. A blocking attempt cannot, so the attempts must then run inside the runtime.
 pub(super) fn find_async_body(body: &Group, attr: &Attr) -> Result<Option<(Surround, Group)>> {
-    let may_cut = attr.timeout().is_some() || attr.options.is_some();
+    let may_cut = attr.timeout().is_some() || attr.options.is_some() || attr.hedge.is_some();
     let starts_runtime = |ident: &Ident| ident == "block_on" && is_generated(ident);
     if !may_cut || find_ident(body, &starts_runtime).is_none() {
         return Ok(None);

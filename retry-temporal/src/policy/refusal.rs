@@ -84,6 +84,9 @@ fn fate(field: PolicyField, own: Option<&RetryPolicy>, merged: &RetryPolicy) -> 
         PolicyField::RetryWhile => {
             Fate::Unsupported("it retries only failures: return an error until the value is ready")
         }
+        PolicyField::Hedge => Fate::Unsupported(
+            "it runs one copy of an attempt at a time: call `hedge.run(…)` in an activity's body",
+        ),
         PolicyField::OnRetry => Fate::Unsupported(
             "it decides on a retry without calling your code: \
              take `attempt = …` and act on its number in the body",

@@ -1,0 +1,200 @@
+//! Runs each attempt of an operation as a race between two copies.
+
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use pin_project_lite::pin_project;
+
+use super::operation::Operation;
+use crate::hedge::{Hedge, Meter, Race};
+use crate::options::Annotation;
+use crate::policy::{Sources, VariantName};
+use crate::session::{Attempt, CopyVerdict, Hooks, Slot, copy_sent, copy_won, judge_copy};
+use crate::time::{Clock, Sleeper, after};
+
+/// The operation `O`, hedged by `H`. `K` holds a result, and `W` is where the timer lives.
+pub struct Hedged<O, H: Borrow<Hedge>, K, W> {
+    inner: O,
+    meter: Meter<H>,
+    types: PhantomData<fn() -> (K, W)>,
+}
+
+pin_project! {
+    /// A hedged attempt, whose copies are futures of type `F` that stand for a result `R`.
+    pub struct Copies<F, R, K, W> {
+        #[pin]
+        race: Race<F, W>,
+        attempt: Attempt,
+        // A failure with a hint, which the other copy's failure must not hide.
+        hinted: K,
+        hint: Option<Duration>,
+        result: PhantomData<fn() -> R>,
+    }
+}
+
+/// How a hedged attempt ended.
+pub enum Ended<Finished, R> {
+    /// With the output of its only copy.
+    Alone(Finished),
+    Raced(R),
+}
+
+type ResultOf<O> = Result<<O as Operation>::Ok, <O as Operation>::Error>;
+
+impl<O, H: Borrow<Hedge>, K, W> Hedged<O, H, K, W> {
+    #[inline]
+    pub(crate) fn new(inner: O, hedge: Option<H>) -> Self {
+        Self { inner, meter: Meter::new(hedge), types: PhantomData }
+    }
+}
+
+impl<O, F, H, K, W> Operation for Hedged<O, H, K, W>
+where
+    O: Operation<Started = F>,
+    F: Future<Output = O::Finished>,
+    H: Borrow<Hedge>,
+    K: Slot<ResultOf<O>>,
+    W: Sleeper,
+{
+    type Ok = O::Ok;
+    type Error = O::Error;
+    type Hooks = O::Hooks;
+    type Started = Copies<F, ResultOf<O>, K, W>;
+    type Finished = Ended<O::Finished, ResultOf<O>>;
+
+    const ANNOTATION: &'static Annotation = O::ANNOTATION;
+    const VARIANT_NAME: VariantName = O::VARIANT_NAME;
+
+    #[inline]
+    fn hooks(&mut self) -> &mut O::Hooks {
+        self.inner.hooks()
+    }
+
+    #[inline]
+    fn start(&mut self, attempt: Attempt) -> Self::Started {
+        let race = Race::new(self.inner.start(attempt));
+        // What can have no copy earns none, and teaches nothing.
+        if self.inner.hooks().can_repeat() {
+            self.meter.start();
+        }
+        Copies { race, attempt, hinted: K::default(), hint: None, result: PhantomData }
+    }
+
+    #[inline]
+    fn poll_attempt(
+        &mut self,
+        mut copies: Pin<&mut Self::Started>,
+        cx: &mut Context<'_>,
+        sources: Sources<'_>,
+        allows_copy: impl FnOnce() -> bool,
+    ) -> Poll<Self::Finished> {
+        let mut race = copies.as_mut().project().race;
+        if race.started() == 1 {
+            if let Poll::Ready((_, finished)) = race.as_mut().poll_copies(cx) {
+                self.meter.ended();
+                return Poll::Ready(Ended::Alone(finished));
+            }
+            if let Some(due) = self.meter.wait() {
+                race.as_mut().set_alarm(Some(due));
+            }
+            ready!(race.poll_alarm(cx));
+            if !(allows_copy() && self.send_copy(copies.as_mut(), sources)) {
+                return Poll::Pending;
+            }
+        }
+        let result = ready!(self.poll_race(copies, cx, sources));
+        self.meter.dropped();
+        Poll::Ready(Ended::Raced(result))
+    }
+
+    #[inline]
+    fn finish(&mut self, ended: Self::Finished) -> ResultOf<O> {
+        match ended {
+            Ended::Alone(finished) => self.inner.finish(finished),
+            Ended::Raced(result) => result,
+        }
+    }
+
+    /// A hedged attempt borrows nothing, so it is only dropped.
+    fn interrupt(&mut self, _: impl FnOnce() -> Poll<Self::Finished>) {
+        self.meter.dropped();
+    }
+}
+
+impl<O, F, H, K, W> Hedged<O, H, K, W>
+where
+    O: Operation<Started = F>,
+    F: Future<Output = O::Finished>,
+    H: Borrow<Hedge>,
+    K: Slot<ResultOf<O>>,
+    W: Sleeper,
+{
+    /// Starts the second copy, if the hedge can afford it.
+    #[cold]
+    fn send_copy(
+        &mut self,
+        copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
+        sources: Sources<'_>,
+    ) -> bool {
+        let delay = self.inner.hooks().can_repeat().then(|| self.meter.take_copy());
+        let Some(Some(delay)) = delay else { return false };
+        let copies = copies.project();
+        copy_sent(sources.annotation.function(), copies.attempt.number, delay);
+        copies.race.add(self.inner.start_copy(*copies.attempt));
+        true
+    }
+
+    /// Gives the first success or final failure, or else a failure once both copies have one.
+    #[cold]
+    fn poll_race(
+        &mut self,
+        copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
+        cx: &mut Context<'_>,
+        sources: Sources<'_>,
+    ) -> Poll<ResultOf<O>> {
+        let mut copies = copies.project();
+        let attempt = copies.attempt.number;
+        while let Poll::Ready((copy, finished)) = copies.race.as_mut().poll_copies(cx) {
+            if copy == 0 {
+                self.meter.ended();
+            }
+            let result = self.inner.finish(finished);
+            let (result, verdict) = judge_copy(result, attempt, sources, self.inner.hooks());
+            match verdict {
+                CopyVerdict::Success if copy > 0 => {
+                    copy_won(sources.annotation.function(), attempt);
+                    return Poll::Ready(result);
+                }
+                CopyVerdict::Success | CopyVerdict::Final => return Poll::Ready(result),
+                CopyVerdict::Retryable { hint } if !copies.race.is_running() => {
+                    let earlier = copies.hinted.take().filter(|_| *copies.hint > hint);
+                    return Poll::Ready(earlier.unwrap_or(result));
+                }
+                CopyVerdict::Retryable { hint: Some(hint) } => {
+                    copies.hinted.put(result);
+                    *copies.hint = Some(hint);
+                    copies.race.as_mut().set_alarm(Some(after(Clock::Tokio.now(), hint)));
+                }
+                // The failure is dropped, as it may hold a connection that the other copy needs.
+                CopyVerdict::Retryable { hint: None } => {}
+            }
+        }
+        // For the same reason, a failure is kept no longer than its hint.
+        if copies.race.poll_alarm(cx).is_ready() {
+            drop(copies.hinted.take());
+        }
+        Poll::Pending
+    }
+}
+
+/// Polled by itself, as by [`Retry::once`](crate::Retry::once), an attempt gets no second copy.
+impl<F: Future, R, K, W: Sleeper> Future for Copies<F, R, K, W> {
+    type Output = Ended<F::Output, R>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        self.project().race.poll_copies(cx).map(|(_, finished)| Ended::Alone(finished))
+    }
+}

@@ -1,0 +1,85 @@
+//! The value of the attribute's `hedge`, and the call that it makes.
+
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+use std::sync::{Arc, LazyLock};
+
+use super::function::Function;
+use crate::driver::{Copies, Driver, Hedged, Operation, OptionsSlot, Retry};
+use crate::hedge::Hedge;
+use crate::session::{Kept, Slot};
+use crate::time::{InlineSleep, Sleeper};
+
+#[diagnostic::on_unimplemented(
+    message = "`hedge` cannot take `{Self}`",
+    label = "give a `Hedge`, a reference, `Arc` or `LazyLock` of one, or an `Option` of those"
+)]
+pub trait HoldsHedge {
+    fn hedge(&self) -> Option<&Hedge>;
+}
+
+/// Each entry is a type, and how a value of it gives its hedge.
+macro_rules! holders {
+    ($(<$($inner:ident)?> $holder:ty => |$it:ident| $hedge:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($inner: HoldsHedge)?> HoldsHedge for $holder {
+            #[inline]
+            fn hedge(&self) -> Option<&Hedge> {
+                let $it = self;
+                $hedge
+            }
+        }
+    )*};
+}
+
+holders! {
+    <> Hedge => |it| Some(it);
+    <T> Option<T> => |it| it.as_ref()?.hedge();
+    <T> &T => |it| T::hedge(it);
+    <T> Box<T> => |it| T::hedge(it);
+    <T> Arc<T> => |it| T::hedge(it);
+    <T> LazyLock<T> => |it| T::hedge(it);
+}
+
+#[inline]
+pub fn borrow_hedge<T: HoldsHedge>(holder: &T) -> Option<&Hedge> {
+    holder.hedge()
+}
+
+#[inline]
+pub fn clone_hedge<T: HoldsHedge>(holder: &T) -> Option<Hedge> {
+    holder.hedge().cloned()
+}
+
+impl<A, S, H> Function<A, S, H> {
+    /// As [`future`](Self::future), with each attempt hedged.
+    #[inline]
+    #[expect(clippy::type_complexity, reason = "users see it only as `impl Call`")]
+    pub fn hedged_future<T, E, B, F, O, V, K, W>(
+        self,
+        hedge: Option<B>,
+        options: O,
+        _: PhantomData<V>,
+        _: PhantomData<K>,
+        _: PhantomData<W>,
+    ) -> Retry<
+        Driver<
+            Hedged<Self, B, Kept<V, K>, InlineSleep>,
+            Copies<F, Result<T, E>, Kept<V, K>, InlineSleep>,
+            O,
+            Kept<V, K>,
+            W,
+        >,
+    >
+    where
+        Self: Operation<Ok = T, Error = E, Started = F>,
+        B: Borrow<Hedge>,
+        F: Future<Output = <Self as Operation>::Finished>,
+        O: OptionsSlot,
+        V: Slot<T>,
+        K: Slot<E>,
+        W: Sleeper,
+    {
+        Retry::new(Driver::new(Hedged::new(self, hedge), options))
+    }
+}

@@ -1,0 +1,39 @@
+//! What the result of one copy means for a hedged attempt.
+
+use std::time::Duration;
+
+use super::failed::Failed;
+use super::hooks::Hooks;
+use super::verdict::Filters;
+use crate::failure::{Chain, FailureClass};
+use crate::policy::Sources;
+
+pub(crate) enum CopyVerdict {
+    Success,
+    /// No other copy can do better.
+    Final,
+    /// Another copy may still succeed.
+    Retryable {
+        hint: Option<Duration>,
+    },
+}
+
+/// Judges a copy of attempt number `attempt` as the session would, and hands its result back.
+pub(crate) fn judge_copy<T, E>(
+    result: Result<T, E>,
+    attempt: u32,
+    sources: Sources<'_>,
+    hooks: &mut impl Hooks<T, E>,
+) -> (Result<T, E>, CopyVerdict) {
+    let failed = match Failed::check(result, hooks) {
+        Ok(value) => return (Ok(value), CopyVerdict::Success),
+        Err(failed) => failed,
+    };
+    let chain = Chain::new(failed.view(hooks.inspector()));
+    let verdict = match failed.classify(&Filters::of(sources), hooks, attempt, &chain) {
+        FailureClass::NonRetryable | FailureClass::Cancelled => CopyVerdict::Final,
+        FailureClass::RetryAfter(hint) => CopyVerdict::Retryable { hint: Some(hint) },
+        FailureClass::Retryable | FailureClass::TimedOut => CopyVerdict::Retryable { hint: None },
+    };
+    (failed.into_result().expect("the copy was not cut"), verdict)
+}

@@ -1,0 +1,12 @@
+//! Hedging, by subject.
+
+mod attribute;
+mod learning;
+mod limits;
+mod load;
+mod races;
+mod script;
+mod sockets;
+#[path = "../support/mod.rs"]
+mod support;
+mod visibility;
