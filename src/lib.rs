@@ -34,6 +34,8 @@
 
 #[cfg(feature = "yaml")]
 pub use method_retry_core::YamlError;
+#[cfg(feature = "grpc")]
+pub use method_retry_core::grpc;
 #[cfg(feature = "http")]
 pub use method_retry_core::http;
 #[cfg(feature = "tower")]

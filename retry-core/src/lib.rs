@@ -29,6 +29,9 @@ mod stub;
 #[cfg(feature = "tower")]
 pub mod tower;
 
+#[cfg(feature = "grpc")]
+pub mod grpc;
+
 #[doc(hidden)]
 pub mod expansion;
 

@@ -6,7 +6,7 @@ use super::growth::grow;
 use super::merged::RetryPolicy;
 use super::stop_reason::StopReason;
 use crate::failure::FailureClass;
-use crate::options::Fields;
+use crate::options::{Fields, Jitter};
 use crate::time::sooner;
 
 /// What to do after a failed attempt.
@@ -32,6 +32,23 @@ impl RetryPolicy {
         failure: FailureClass,
         draw: f64,
     ) -> Decision {
+        self.decide_with(None, attempt, elapsed, failure, draw)
+    }
+
+    /// A draw for the wait after `attempt`, which is random unless the policy has a seed.
+    pub(crate) fn draw(&self, attempt: u32) -> f64 {
+        Jitter::draw(self.sources().highest(|values| values.jitter_seed), attempt)
+    }
+
+    /// As [`decide`](Self::decide), where a protocol may have its own `backoff`.
+    pub(crate) fn decide_with(
+        &self,
+        backoff: Option<Duration>,
+        attempt: u32,
+        elapsed: Duration,
+        failure: FailureClass,
+        draw: f64,
+    ) -> Decision {
         let fields = &self.fields;
         let stop =
             |limit: StopReason| Decision::Stop(limit.unless_cut(failure == FailureClass::TimedOut));
@@ -45,7 +62,8 @@ impl RetryPolicy {
             return stop(StopReason::MaximumAttempts);
         }
         let time_left = fields.time_limit().map(|limit| limit.saturating_sub(elapsed));
-        let backoff = fields.jitter().shorten(fields.backoff(attempt), draw);
+        let backoff = backoff.unwrap_or_else(|| fields.backoff(attempt));
+        let backoff = fields.jitter().shorten(backoff, draw);
         // Half the time that the hint leaves is kept for the attempt.
         let room = time_left.map(|left| left.saturating_sub(hint) / 2);
         let wait = backoff.max(fields.jitter().spread(hint, room, draw));
@@ -71,7 +89,7 @@ impl Fields {
     }
 
     /// The wait after `attempt`, before jitter and hints.
-    pub(super) fn backoff(&self, attempt: u32) -> Duration {
+    pub(crate) fn backoff(&self, attempt: u32) -> Duration {
         let (first, cap) = (self.initial_interval(), self.maximum_interval());
         grow(first, self.backoff_coefficient(), attempt.saturating_sub(1), cap)
     }

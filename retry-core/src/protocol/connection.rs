@@ -30,7 +30,7 @@ const NO_TLS: &[&str] = &[
 ];
 
 /// An error and its causes, with the payloads that `io::Error::source` skips.
-pub(super) fn chain<'a>(
+pub(crate) fn chain<'a>(
     first: Option<&'a (dyn Error + 'static)>,
 ) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     let next = |&error: &&'a (dyn Error + 'static)| match error.downcast_ref::<io::Error>() {

@@ -85,12 +85,12 @@ impl Failure for Status {
 }
 
 /// Proposal A6: a pushback that is negative or unreadable asks the client not to retry at all.
-fn server_forbids_retry(status: &Status) -> bool {
+pub(crate) fn server_forbids_retry(status: &Status) -> bool {
     status.metadata().contains_key(PUSHBACK) && pushback(status).is_none()
 }
 
 /// The wait in a valid pushback, which is one signed 32-bit number that is not negative.
-fn pushback(status: &Status) -> Option<Duration> {
+pub(crate) fn pushback(status: &Status) -> Option<Duration> {
     let mut values = status.metadata().get_all(PUSHBACK).iter();
     let (Some(only), None) = (values.next(), values.next()) else { return None };
     let millis: i32 = only.to_str().ok()?.parse().ok()?;

@@ -50,9 +50,13 @@ impl Attempt {
     /// It is never zero, which many APIs read as no timeout.
     #[must_use]
     pub fn timeout(&self) -> Option<Duration> {
-        let left =
-            sooner(self.deadline, self.outer_deadline)?.saturating_duration_since(self.clock.now());
+        let left = self.soonest_deadline()?.saturating_duration_since(self.clock.now());
         Some(left.max(Duration::from_nanos(1)))
+    }
+
+    /// When the time that [`timeout`](Self::timeout) gives runs out.
+    pub(crate) fn soonest_deadline(&self) -> Option<Instant> {
+        sooner(self.deadline, self.outer_deadline)
     }
 
     /// Says that this attempt has got somewhere, so that if it fails, it fails as if it were the

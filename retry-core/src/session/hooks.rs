@@ -5,6 +5,18 @@ use std::time::Duration;
 use crate::error::Aborted;
 use crate::failure::{ApplicationFailure, Chain, FailureClass, Inspector};
 use crate::options::RetryEvent;
+use crate::policy::RetryPolicy;
+
+/// What a protocol says of the next retry. The policy's limits and the failure's hint still apply.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    /// Nothing.
+    Policy,
+    /// This takes the place of the policy's backoff.
+    Backoff(Duration),
+    /// The protocol's own budget allows no retry.
+    Throttled,
+}
 
 /// The code around an operation that gives `Result<T, E>`: an attribute's keys, a closure's
 /// classifier, or the layer's knowledge of a request. Each default has no opinion.
@@ -55,6 +67,12 @@ pub trait Hooks<T, E> {
     /// Whether the attempt that has just ended made progress.
     fn has_progressed(&self) -> bool {
         false
+    }
+
+    /// Lets a protocol with rules of its own pace the retry. It is told of each failure that is not
+    /// an answer, the last included.
+    fn pace(&mut self, _policy: &RetryPolicy, _turn: u32, _class: FailureClass) -> Pace {
+        Pace::Policy
     }
 
     /// Whether another attempt can be started.

@@ -16,6 +16,8 @@ pub use attempt::Attempt;
 pub(crate) use caller::{Caller, Step};
 pub(crate) use failed::{Ending, Failed};
 pub use hooks::Hooks;
+#[cfg(feature = "grpc")]
+pub(crate) use hooks::Pace;
 pub use kept::{Kept, ParkedSlot, Slot};
 pub use progress::Progress;
 pub(crate) use state::Session;

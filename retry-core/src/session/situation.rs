@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::attempt::Attempt;
+use super::hooks::Pace;
 use crate::failure::FailureClass;
 use crate::options::Jitter;
 use crate::policy::{Decision, RetryPolicy, Sources, StopReason};
@@ -60,10 +61,17 @@ impl Situation {
 
     /// Gives the pure decision its time and its randomness.
     pub(super) fn decide(&self, turn: u32, class: FailureClass) -> Decision {
-        let seed = self.policy.sources().highest(|values| values.jitter_seed);
-        let draw =
-            if self.policy.jitter() == Jitter::None { 1.0 } else { Jitter::draw(seed, turn) };
-        self.policy.decide(turn, self.elapsed, class, draw)
+        self.decide_at(Pace::Policy, turn, class)
+    }
+
+    /// The same, at the pace that a protocol sets.
+    pub(super) fn decide_at(&self, pace: Pace, turn: u32, class: FailureClass) -> Decision {
+        let draw = if self.policy.jitter() == Jitter::None { 1.0 } else { self.policy.draw(turn) };
+        let backoff = if let Pace::Backoff(backoff) = pace { Some(backoff) } else { None };
+        match (self.policy.decide_with(backoff, turn, self.elapsed, class, draw), pace) {
+            (Decision::Wait(_), Pace::Throttled) => Decision::Stop(StopReason::BudgetExhausted),
+            (decision, _) => decision,
+        }
     }
 
     /// Why a wait ends the call: the scope has stopped, or the call was polled past a time limit.

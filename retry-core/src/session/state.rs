@@ -139,7 +139,8 @@ impl<K: Default> Session<K> {
             self.tell_budget(caller.sources, &failed, failed.outcome(class, attempt, &chain));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
-        let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
+        let decision = now.decide_at(caller.hooks.pace(&now.policy, turn, class), turn, class);
+        let retry = plan_retry(&now, decision, caller.hooks.can_repeat(), budget);
         let (wait, ticket) = match retry {
             Ok(retry) => retry,
             Err(Stop::Verdict(reason)) => return Break(caller.give_up(failed, reason, attempt)),

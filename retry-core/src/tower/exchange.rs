@@ -97,6 +97,7 @@ where
     #[inline]
     fn start(&mut self, attempt: Attempt) -> Self::Started {
         let request = self.request.take().expect("a request is not sent again without a copy");
+        request.take_over();
         self.request = request.replay();
         if attempt.number() == 1 {
             Sending::Called { future: self.service.call(request) }
@@ -129,7 +130,7 @@ where
     }
 
     fn can_repeat(&self) -> bool {
-        self.request.is_some()
+        self.request.as_ref().is_some_and(R::hold)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::options::RetryOptions;
 /// An HTTP request is repeated only if its method is idempotent or it has the [`Idempotent`](super::Idempotent)
 /// extension, and a `RetryOptions` extension overrides the policy for it. A response with a
 /// retryable status counts as a failure, and the last one is returned when a limit is reached.
+/// For a body that is not `Clone`, add [`buffered`](Self::buffered).
 ///
 /// ```
 /// use std::time::Duration;

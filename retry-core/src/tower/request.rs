@@ -2,6 +2,7 @@
 
 use http::{HeaderMap, StatusCode};
 
+use super::replay::{ReplayBody, copy_request};
 use crate::failure::{ApplicationFailure, Facts, Failure};
 use crate::options::RetryOptions;
 use crate::protocol::http::StatusError;
@@ -21,6 +22,16 @@ pub trait RetryRequest<Response>: Sized {
     fn failure_in(_response: &Response) -> Option<ApplicationFailure> {
         None
     }
+
+    /// Whether this copy can still be sent. If so, it stays that way. See `ReplayBody::hold`.
+    #[doc(hidden)]
+    fn hold(&self) -> bool {
+        true
+    }
+
+    /// This copy is about to be sent in place of the earlier ones.
+    #[doc(hidden)]
+    fn take_over(&self) {}
 }
 
 /// An extension that lets the layer repeat an HTTP request whatever its method, as when the
@@ -30,8 +41,7 @@ pub struct Idempotent;
 
 impl<B: Clone, R> RetryRequest<http::Response<R>> for http::Request<B> {
     fn replay(&self) -> Option<Self> {
-        let safe = self.method().is_idempotent() || self.extensions().get::<Idempotent>().is_some();
-        safe.then(|| self.clone())
+        is_idempotent(self).then(|| self.clone())
     }
 
     fn retry_options(&self) -> Option<&RetryOptions> {
@@ -41,6 +51,32 @@ impl<B: Clone, R> RetryRequest<http::Response<R>> for http::Request<B> {
     fn failure_in(response: &http::Response<R>) -> Option<ApplicationFailure> {
         failure_in(response.status(), response.headers())
     }
+}
+
+impl<R> RetryRequest<http::Response<R>> for http::Request<ReplayBody> {
+    fn replay(&self) -> Option<Self> {
+        is_idempotent(self).then(|| copy_request(self))?
+    }
+
+    fn retry_options(&self) -> Option<&RetryOptions> {
+        self.extensions().get()
+    }
+
+    fn failure_in(response: &http::Response<R>) -> Option<ApplicationFailure> {
+        failure_in(response.status(), response.headers())
+    }
+
+    fn hold(&self) -> bool {
+        self.body().hold()
+    }
+
+    fn take_over(&self) {
+        self.body().take_over();
+    }
+}
+
+fn is_idempotent<B>(request: &http::Request<B>) -> bool {
+    request.method().is_idempotent() || request.extensions().get::<Idempotent>().is_some()
 }
 
 /// reqwest does not show a request's extensions, so only the method decides. A streaming body is

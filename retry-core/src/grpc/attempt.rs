@@ -1,0 +1,141 @@
+//! One attempt of a call.
+
+use std::future::{pending, poll_fn};
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytes::Bytes;
+use http::{HeaderName, Request, Response};
+use tonic::body::Body;
+use tonic::{Code, Status};
+use tower::{BoxError, Service};
+
+use super::response::{Tally, watch};
+use super::{status, timeout};
+use crate::session::Attempt;
+use crate::time::Clock;
+use crate::tower::replay::{ReplayBody, copy_request};
+
+const PREVIOUS_ATTEMPTS: HeaderName = HeaderName::from_static("grpc-previous-rpc-attempts");
+
+/// A tonic `Channel`, or a stack of layers around one.
+pub trait Channel:
+    Service<Request<Body>, Response = Response<Self::Body>, Error: Into<BoxError>, Future: Send>
+    + Clone
+    + Send
+    + 'static
+{
+    /// The body of its responses.
+    type Body: http_body::Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static;
+}
+
+impl<S, B> Channel for S
+where
+    S: Service<Request<Body>, Response = Response<B>, Error: Into<BoxError>, Future: Send>,
+    S: Clone + Send + 'static,
+    B: http_body::Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
+{
+    type Body = B;
+}
+
+/// What an attempt sends.
+pub(super) enum Outgoing {
+    /// A request that is not buffered.
+    Once(Box<Request<Body>>),
+    /// A copy of this request, which is itself never read.
+    CopyOf(Arc<Request<ReplayBody>>),
+}
+
+pub(super) struct Sent {
+    pub(super) result: Result<Response<Body>, Status>,
+    /// `poll_ready` failed, after which a service must not be used again.
+    pub(super) broken: bool,
+}
+
+pub(super) struct Sender<S> {
+    pub(super) channel: S,
+    /// `poll_ready` has reserved room for one request.
+    pub(super) is_ready: bool,
+    pub(super) is_broken: bool,
+    pub(super) attempt: Attempt,
+}
+
+impl<S: Channel> Sender<S> {
+    /// Runs until the response's headers arrive.
+    pub(super) async fn run(mut self, outgoing: Outgoing, tally: Option<Tally>) -> Sent {
+        let (cut_at, deadline) = (self.attempt.deadline, self.attempt.soonest_deadline());
+        let result = match deadline {
+            // The driver cuts an attempt only at the policy's own timeouts.
+            Some(sooner) if deadline != cut_at => {
+                let sent = tokio::time::timeout_at(sooner.into(), self.deliver(outgoing)).await;
+                sent.unwrap_or_else(|_| Err(status::deadline_exceeded()))
+            }
+            _ => self.deliver(outgoing).await,
+        };
+        let result = if is_late_cancellation(&result, deadline) {
+            if deadline == cut_at {
+                // The driver's timer is due, and reports this as it does every cut.
+                pending::<()>().await;
+            }
+            Err(status::deadline_exceeded())
+        } else {
+            result.map(|response| watch(response, deadline, tally))
+        };
+        Sent { result, broken: self.is_broken }
+    }
+
+    /// A request that never reached the server's application is sent once more, at once and
+    /// uncounted. A6 calls that a transparent retry.
+    async fn deliver(&mut self, outgoing: Outgoing) -> Result<Response<Body>, Status> {
+        let original = match outgoing {
+            Outgoing::Once(request) => return self.send(*request).await.map_err(status::of_error),
+            Outgoing::CopyOf(original) => original,
+        };
+        let copy = || copy_request(&original).map(|request| request.map(Body::new));
+        let request = copy().ok_or_else(|| Status::internal("the request's body has failed"))?;
+        let mut result = self.send(request).await;
+        if !self.is_broken
+            && result.as_ref().is_err_and(|error| status::is_unprocessed(&**error))
+            && let Some(request) = copy()
+        {
+            result = self.send(request).await;
+        }
+        result.map_err(status::of_error)
+    }
+
+    async fn send(&mut self, mut request: Request<Body>) -> Result<Response<Body>, BoxError> {
+        if !std::mem::take(&mut self.is_ready) {
+            let ready = poll_fn(|cx| self.channel.poll_ready(cx).map_err(Into::into)).await;
+            self.is_broken = ready.is_err();
+            ready?;
+        }
+        if let Some(left) = self.attempt.timeout() {
+            timeout::write(request.headers_mut(), left);
+        }
+        let previous = self.attempt.number() - 1;
+        // A proxy may have passed on the count of its own caller.
+        request.headers_mut().remove(PREVIOUS_ATTEMPTS);
+        if previous > 0 {
+            request.headers_mut().insert(PREVIOUS_ATTEMPTS, previous.into());
+        }
+        let mut response = self.channel.call(request).await.map_err(Into::into)?.map(Body::new);
+        if previous > 0 {
+            response.headers_mut().insert(PREVIOUS_ATTEMPTS, previous.into());
+        }
+        Ok(response)
+    }
+}
+
+/// tonic's channel and server both act on `grpc-timeout`, and say `Cancelled`. Whose timer fires
+/// first must not change the outcome.
+fn is_late_cancellation(
+    result: &Result<Response<Body>, Status>,
+    deadline: Option<Instant>,
+) -> bool {
+    let code = match result {
+        Ok(response) => status::code_in(response.headers()),
+        Err(status) => Some(status.code()),
+    };
+    matches!(code, Some(Code::Cancelled | Code::DeadlineExceeded))
+        && deadline.is_some_and(|it| it <= Clock::Tokio.now())
+}
