@@ -36,6 +36,8 @@
 pub use method_retry_core::Hedge;
 #[cfg(feature = "yaml")]
 pub use method_retry_core::YamlError;
+#[cfg(feature = "grpc")]
+pub use method_retry_core::grpc;
 #[cfg(feature = "http")]
 pub use method_retry_core::http;
 #[cfg(feature = "tower")]

@@ -20,6 +20,8 @@ pub(crate) use copies::{CopyVerdict, judge_copy};
 pub(crate) use failed::{Ending, Failed};
 pub(crate) use hedge_report::{copy_sent, copy_won};
 pub use hooks::Hooks;
+#[cfg(feature = "grpc")]
+pub(crate) use hooks::Pace;
 pub use kept::{Kept, ParkedSlot, Slot};
 pub use progress::Progress;
 pub(crate) use state::Session;
