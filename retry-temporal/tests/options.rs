@@ -46,6 +46,9 @@ trait Users {
     #[method_retry(initial_interval_secs = 1, retry_while = |value| *value == 0)]
     async fn polled(&self) -> Reply;
 
+    #[method_retry(initial_interval_secs = 1, hedge = None::<method_retry::Hedge>)]
+    async fn hedged(&self) -> Reply;
+
     #[method_retry(initial_interval_secs = 1, on_retry = |_| ())]
     async fn observed(&self) -> Reply;
 
@@ -176,6 +179,7 @@ fn what_the_server_cannot_do_is_refused_by_name() {
         assert_eq!(refused(|| UsersStub::FIND, overrides), field);
     }
     assert_eq!(refused(|| UsersStub::POLLED, timed()), "retry_while");
+    assert_eq!(refused(|| UsersStub::HEDGED, timed()), "hedge");
     assert_eq!(refused(|| UsersStub::OBSERVED, timed()), "on_retry");
 }
 

@@ -12,6 +12,7 @@ mod config;
 mod connections;
 mod deadlines;
 mod grpcio;
+mod hedging;
 mod options;
 mod retries;
 mod streams;

@@ -1,6 +1,7 @@
 //! Hedging, by subject.
 
 mod attribute;
+mod layer;
 mod learning;
 mod limits;
 mod load;

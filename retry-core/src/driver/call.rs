@@ -176,7 +176,8 @@ impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     /// Runs exactly one attempt, for a workflow engine that schedules the others.
     ///
     /// The body's `attempt = …` reports `number` and `timeout`, but nothing cuts it. Run-time
-    /// options, `retry_while` and `on_retry` play no part: read them from [`policy`](Self::policy).
+    /// options, `retry_while`, `hedge` and `on_retry` play no part: read them from
+    /// [`policy`](Self::policy).
     ///
     /// # Errors
     ///

@@ -12,8 +12,36 @@ use super::operation::Operation;
 use crate::hedge::{Hedge, Meter, Race};
 use crate::options::Annotation;
 use crate::policy::{Sources, VariantName};
-use crate::session::{Attempt, CopyVerdict, Hooks, Slot, copy_sent, copy_won, judge_copy};
+use crate::session::{Attempt, CopyVerdict, Slot, copy_sent, copy_won, judge_copy};
 use crate::time::{Clock, Sleeper, after};
+
+/// An operation whose attempts can have two copies at once, numbered 0 and 1.
+pub trait Hedgeable: Operation {
+    /// Starts copy 0.
+    #[inline]
+    fn start_first(&mut self, attempt: Attempt) -> Self::Started {
+        self.start(attempt)
+    }
+
+    /// Whether the attempt that has just started may be sent twice.
+    #[inline]
+    fn has_copy(&self) -> bool {
+        true
+    }
+
+    /// Starts copy 1, if that is still possible.
+    fn start_copy(&mut self, attempt: Attempt) -> Option<Self::Started> {
+        Some(self.start(attempt))
+    }
+
+    /// Takes from a copy the input that it shares with the other.
+    fn cut_off(&self, _copy: usize) {}
+
+    /// Whether a copy has lost that input, so that its failure says nothing of the server.
+    fn is_cut_off(&self, _copy: usize) -> bool {
+        false
+    }
+}
 
 /// The operation `O`, hedged by `H`. `K` holds a result, and `W` is where the timer lives.
 pub struct Hedged<O, H: Borrow<Hedge>, K, W> {
@@ -53,7 +81,7 @@ impl<O, H: Borrow<Hedge>, K, W> Hedged<O, H, K, W> {
 
 impl<O, F, H, K, W> Operation for Hedged<O, H, K, W>
 where
-    O: Operation<Started = F>,
+    O: Hedgeable<Started = F>,
     F: Future<Output = O::Finished>,
     H: Borrow<Hedge>,
     K: Slot<ResultOf<O>>,
@@ -75,9 +103,9 @@ where
 
     #[inline]
     fn start(&mut self, attempt: Attempt) -> Self::Started {
-        let race = Race::new(self.inner.start(attempt));
+        let race = Race::new(self.inner.start_first(attempt));
         // What can have no copy earns none, and teaches nothing.
-        if self.inner.hooks().can_repeat() {
+        if self.inner.has_copy() {
             self.meter.start();
         }
         Copies { race, attempt, hinted: K::default(), hint: None, result: PhantomData }
@@ -126,7 +154,7 @@ where
 
 impl<O, F, H, K, W> Hedged<O, H, K, W>
 where
-    O: Operation<Started = F>,
+    O: Hedgeable<Started = F>,
     F: Future<Output = O::Finished>,
     H: Borrow<Hedge>,
     K: Slot<ResultOf<O>>,
@@ -139,11 +167,11 @@ where
         copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
         sources: Sources<'_>,
     ) -> bool {
-        let delay = self.inner.hooks().can_repeat().then(|| self.meter.take_copy());
-        let Some(Some(delay)) = delay else { return false };
         let copies = copies.project();
+        let Some(delay) = self.meter.take_copy() else { return false };
+        let Some(copy) = self.inner.start_copy(*copies.attempt) else { return false };
         copy_sent(sources.annotation.function(), copies.attempt.number, delay);
-        copies.race.add(self.inner.start_copy(*copies.attempt));
+        copies.race.add(copy);
         true
     }
 
@@ -163,24 +191,33 @@ where
             }
             let result = self.inner.finish(finished);
             let (result, verdict) = judge_copy(result, attempt, sources, self.inner.hooks());
-            match verdict {
-                CopyVerdict::Success if copy > 0 => {
-                    copy_won(sources.annotation.function(), attempt);
-                    return Poll::Ready(result);
+            let has_rival = copies.race.is_running() && !self.inner.is_cut_off(1 - copy);
+            let decisive = match verdict {
+                CopyVerdict::Success => {
+                    if copy > 0 {
+                        copy_won(sources.annotation.function(), attempt);
+                    }
+                    Some(result)
                 }
-                CopyVerdict::Success | CopyVerdict::Final => return Poll::Ready(result),
-                CopyVerdict::Retryable { hint } if !copies.race.is_running() => {
-                    let earlier = copies.hinted.take().filter(|_| *copies.hint > hint);
-                    return Poll::Ready(earlier.unwrap_or(result));
+                _ if has_rival && self.inner.is_cut_off(copy) => None,
+                CopyVerdict::Final => Some(result),
+                CopyVerdict::Retryable { hint } if !has_rival => {
+                    copies.hinted.take().filter(|_| *copies.hint > hint).or(Some(result))
                 }
                 CopyVerdict::Retryable { hint: Some(hint) } => {
                     copies.hinted.put(result);
                     *copies.hint = Some(hint);
                     copies.race.as_mut().set_alarm(Some(after(Clock::Tokio.now(), hint)));
+                    None
                 }
                 // The failure is dropped, as it may hold a connection that the other copy needs.
-                CopyVerdict::Retryable { hint: None } => {}
+                CopyVerdict::Retryable { hint: None } => None,
+            };
+            if let Some(result) = decisive {
+                self.inner.cut_off(1 - copy);
+                return Poll::Ready(result);
             }
+            self.inner.cut_off(copy);
         }
         // For the same reason, a failure is kept no longer than its hint.
         if copies.race.poll_alarm(cx).is_ready() {

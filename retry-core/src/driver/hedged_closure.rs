@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 
 use super::closure::{ByClassifier, ByFlags, Closure, HasKeys};
-use super::hedged::Hedged;
+use super::hedged::{Hedgeable, Hedged};
 use super::operation::{Operation, OptionsSlot};
 use crate::failure::{Failure, FailureClass};
 use crate::hedge::Hedge;
@@ -63,6 +63,8 @@ impl Hedge {
         race::<Kept<(), Option<E>>, _, _, _, _, _>(self, operation, ByClassifier(classify))
     }
 }
+
+impl<F, H, T, E> Hedgeable for Closure<F, H, T, E, false> where Self: Operation {}
 
 async fn race<K, T, E, F, Fut, H>(hedge: &Hedge, operation: F, hooks: H) -> Result<T, E>
 where

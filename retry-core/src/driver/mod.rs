@@ -16,7 +16,7 @@ pub use closure::{
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
 pub use future::Driver;
-pub use hedged::{Copies, Hedged};
+pub use hedged::{Copies, Hedgeable, Hedged};
 pub use once::AttemptError;
 #[cfg(feature = "tower")]
 pub(crate) use operation::Detail;

@@ -33,11 +33,6 @@ pub trait Operation {
     /// Starts an attempt.
     fn start(&mut self, attempt: Attempt) -> Self::Started;
 
-    /// Starts another copy of the running attempt.
-    fn start_copy(&mut self, attempt: Attempt) -> Self::Started {
-        self.start(attempt)
-    }
-
     /// Polls an async attempt. Only a hedged one needs the last two arguments.
     #[inline]
     fn poll_attempt(

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::keys::{Key, KeyTypes};
 use super::lender::Lender;
 use super::returns::Returns;
-use crate::driver::{Driver, Operation, OptionsSlot, Plain, Retry, block};
+use crate::driver::{Driver, Hedgeable, Operation, OptionsSlot, Plain, Retry, block};
 use crate::error::Aborted;
 use crate::failure::{Chain, FailureClass, Inspect, Inspector};
 use crate::options::{Annotation, RetryEvent};
@@ -120,11 +120,6 @@ where
         (self.start)(attempt, self.hooks.lender.lend())
     }
 
-    fn start_copy(&mut self, mut attempt: Attempt) -> Started {
-        attempt.marker = self.hooks.keys.progress().map(Progress::same_marker);
-        (self.start)(attempt, self.hooks.lender.lend())
-    }
-
     #[inline]
     fn finish(&mut self, finished: L::Finished) -> Result<T, E> {
         self.hooks.lender.take_back(finished)
@@ -133,6 +128,19 @@ where
     #[inline]
     fn interrupt(&mut self, poll: impl FnOnce() -> Poll<L::Finished>) {
         self.hooks.lender.interrupt(poll);
+    }
+}
+
+impl<A, S, T, E, I, K, Started> Hedgeable for Function<A, S, KeyHooks<T, E, I, K, ()>>
+where
+    A: Annotated,
+    S: FnMut(Attempt, ()) -> Started,
+    I: Inspect<E>,
+    K: Key<T, E, ()>,
+{
+    fn start_copy(&mut self, mut attempt: Attempt) -> Option<Started> {
+        attempt.marker = self.hooks.keys.progress().map(Progress::same_marker);
+        Some((self.start)(attempt, ()))
     }
 }
 

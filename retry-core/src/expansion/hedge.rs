@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, LazyLock};
 
 use super::function::Function;
-use crate::driver::{Copies, Driver, Hedged, Operation, OptionsSlot, Retry};
+use crate::driver::{Copies, Driver, Hedgeable, Hedged, Operation, OptionsSlot, Retry};
 use crate::hedge::Hedge;
 use crate::session::{Kept, Slot};
 use crate::time::{InlineSleep, Sleeper};
@@ -72,7 +72,7 @@ impl<A, S, H> Function<A, S, H> {
         >,
     >
     where
-        Self: Operation<Ok = T, Error = E, Started = F>,
+        Self: Hedgeable<Ok = T, Error = E, Started = F>,
         B: Borrow<Hedge>,
         F: Future<Output = <Self as Operation>::Finished>,
         O: OptionsSlot,

@@ -13,6 +13,7 @@ use tonic::body::Body;
 
 use super::attempt::{Channel, Outgoing, Sender, Sent};
 use super::config::{MethodConfig, Policy};
+use super::hedging::Hedging;
 use super::pacing::Pacing;
 use super::response::Tally;
 use super::throttle::Throttle;
@@ -54,13 +55,17 @@ impl<S: Channel> ResponseFuture<S> {
         let overrides = request.extensions().get::<RetryOptions>().cloned();
         let deadline = timeout::read(request.headers()).map(|it| after(Clock::Tokio.now(), it));
         let (options, may_retry) = method.options_under(overrides.as_ref());
-        let request = Some(if may_retry {
+        // A request that brings retries of its own gets those instead.
+        let hedging =
+            Hedging::of(&method, throttle.as_ref(), Call::<S>::ANNOTATION, overrides.as_ref())
+                .filter(|_| !may_retry);
+        let request = Some(if may_retry || hedging.is_some() {
             Outgoing::CopyOf(Arc::new(request.map(|body| ReplayBody::new(body, buffer_limit))))
         } else {
             Outgoing::Once(Box::new(request))
         });
         let pacing = Pacing::new(throttle.clone(), matches!(method.policy, Policy::Retry(_)));
-        let call = Call { channel: ready, request, method, throttle, pacing };
+        let call = Call { channel: ready, request, method, throttle, pacing, hedging };
         Self { driver: Driver::new(call, options), overrides, deadline }
     }
 }
@@ -89,6 +94,7 @@ struct Call<S> {
     method: Arc<MethodConfig>,
     throttle: Option<Arc<Throttle>>,
     pacing: Pacing,
+    hedging: Option<Box<Hedging>>,
 }
 
 impl<S: Channel> Operation for Call<S> {
@@ -115,6 +121,9 @@ impl<S: Channel> Operation for Call<S> {
         let fresh = self.channel.clone();
         let channel = std::mem::replace(&mut self.channel, fresh);
         let sender = Sender { channel, is_ready: attempt.number() == 1, is_broken: false, attempt };
+        if let (Some(hedging), Outgoing::CopyOf(original)) = (self.hedging.take(), &outgoing) {
+            return Box::pin(hedging.run(sender, original.clone()));
+        }
         let tally =
             (self.throttle.clone()).map(|throttle| Tally { throttle, method: self.method.clone() });
         Box::pin(sender.run(outgoing, tally))

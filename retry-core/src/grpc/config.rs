@@ -52,8 +52,7 @@ pub(crate) enum Policy {
 }
 
 /// A valid `hedgingPolicy`.
-#[derive(Debug)]
-#[expect(dead_code, reason = "the layer sends such a method once")]
+#[derive(Clone, Debug)]
 pub(crate) struct HedgingPolicy {
     /// From 2 to 5, the first included.
     pub(crate) max_attempts: u32,

@@ -3,6 +3,7 @@
 mod attempt;
 mod call;
 mod config;
+mod hedging;
 mod json;
 mod layer;
 mod pacing;

@@ -19,7 +19,7 @@ use tower::BoxError;
 /// The least that a chunk counts toward the limit, since its handle takes this much.
 const CHUNK_COST: usize = 32;
 
-const CUT_OFF: &str = "the request's body has gone to another attempt";
+pub(super) const CUT_OFF: &str = "the request's body has gone to another attempt";
 const BROKEN: &str = "the request's body failed in another attempt";
 
 pub(super) type ReaderId = u64;

@@ -8,23 +8,42 @@ use pin_project_lite::pin_project;
 use tower::Service;
 
 use super::request::RetryRequest;
-use crate::driver::{Detail, Driver, Operation};
+use super::tether::Tether;
+use crate::driver::{Copies, Detail, Driver, Hedgeable, Hedged, Operation};
 use crate::error::RetryError;
 use crate::failure::{ApplicationFailure, ByFailure, Failure, Inspect, Inspector};
+use crate::hedge::Hedge;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::StopReason;
 use crate::session::{Attempt, Hooks};
-use crate::time::BoxedSleep;
+use crate::time::{BoxedSleep, InlineSleep};
 
 type Exchanges<S, R, F, T, E> =
     Driver<Exchange<S, R>, Sending<S, R, F>, RetryOptions, Option<Result<T, E>>, BoxedSleep>;
+
+type HedgedExchanges<S, R, F, Answer> = Driver<
+    Hedged<Exchange<S, R>, Hedge, Option<Answer>, InlineSleep>,
+    Copies<Sending<S, R, F>, Answer, Option<Answer>, InlineSleep>,
+    RetryOptions,
+    Option<Answer>,
+    BoxedSleep,
+>;
+
+pin_project! {
+    #[project = DriversProjection]
+    enum Drivers<S, R, F, T, E> {
+        Plain { #[pin] driver: Exchanges<S, R, F, T, E> },
+        // Boxed, so that a layer with no hedge has no room for one in its futures.
+        Hedged { driver: Pin<Box<HedgedExchanges<S, R, F, Result<T, E>>>> },
+    }
+}
 
 pin_project! {
     /// The future of a request to a [`RetryService`](super::RetryService).
     #[must_use = "futures do nothing unless you `.await` or poll them"]
     pub struct ResponseFuture<S, R, F, T, E> {
         #[pin]
-        driver: Exchanges<S, R, F, T, E>,
+        driver: Drivers<S, R, F, T, E>,
         overrides: Option<RetryOptions>,
     }
 }
@@ -35,9 +54,20 @@ where
     R: RetryRequest<S::Response>,
 {
     #[inline]
-    pub(super) fn new(service: S, request: R, options: RetryOptions) -> Self {
+    pub(super) fn new(
+        service: S,
+        request: R,
+        options: RetryOptions,
+        hedge: Option<&Hedge>,
+    ) -> Self {
         let overrides = request.retry_options().cloned();
-        let driver = Driver::new(Exchange { service, request: Some(request) }, options);
+        let exchange = Exchange { service, request: Some(request), tethers: None };
+        let driver = match hedge.cloned() {
+            None => Drivers::Plain { driver: Driver::new(exchange, options) },
+            hedge => Drivers::Hedged {
+                driver: Box::pin(Driver::new(Hedged::new(exchange, hedge), options)),
+            },
+        };
         Self { driver, overrides }
     }
 }
@@ -54,7 +84,11 @@ where
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        this.driver.drive::<Detail>(cx, this.overrides.as_ref())
+        let overrides = this.overrides.as_ref();
+        match this.driver.project() {
+            DriversProjection::Plain { driver } => driver.drive::<Detail>(cx, overrides),
+            DriversProjection::Hedged { driver } => driver.as_mut().drive::<Detail>(cx, overrides),
+        }
     }
 }
 
@@ -74,6 +108,8 @@ struct Exchange<S, R> {
     service: S,
     /// What the next attempt sends.
     request: Option<R>,
+    /// To the streaming bodies of a hedged attempt's copies.
+    tethers: Option<Box<[Tether; 2]>>,
 }
 
 impl<S, R> Operation for Exchange<S, R>
@@ -112,6 +148,38 @@ where
             self.request = None;
         }
         result
+    }
+}
+
+impl<S, R> Hedgeable for Exchange<S, R>
+where
+    S: Service<R, Error: Failure> + Clone,
+    R: RetryRequest<S::Response>,
+{
+    fn start_first(&mut self, attempt: Attempt) -> Self::Started {
+        let tether = self.request.as_mut().and_then(R::tether);
+        self.tethers = tether.map(|first| Box::new([first.clone(), first]));
+        self.start(attempt)
+    }
+
+    fn has_copy(&self) -> bool {
+        self.request.is_some()
+    }
+
+    fn start_copy(&mut self, _: Attempt) -> Option<Self::Started> {
+        let mut request = self.request.as_ref()?.replay()?;
+        if let (Some(tethers), Some(second)) = (&mut self.tethers, request.tether()) {
+            tethers[1] = second;
+        }
+        Some(Sending::Waiting { call: Some(Box::new((self.service.clone(), request))) })
+    }
+
+    fn cut_off(&self, copy: usize) {
+        self.tethers.iter().for_each(|tethers| tethers[copy].cut());
+    }
+
+    fn is_cut_off(&self, copy: usize) -> bool {
+        self.tethers.as_ref().is_some_and(|tethers| tethers[copy].is_cut())
     }
 }
 

@@ -9,6 +9,7 @@ use super::exchange::{self, ResponseFuture};
 use super::request::RetryRequest;
 use crate::error::RetryError;
 use crate::failure::Failure;
+use crate::hedge::Hedge;
 use crate::options::RetryOptions;
 
 /// Retries the requests of a service. Each attempt waits for `poll_ready`.
@@ -28,13 +29,21 @@ use crate::options::RetryOptions;
 #[derive(Clone, Debug)]
 pub struct RetryLayer {
     options: RetryOptions,
+    hedge: Option<Hedge>,
 }
 
 impl RetryLayer {
     /// `options` need an `initial_interval`, unless every request brings its own.
     #[must_use]
     pub fn new(options: RetryOptions) -> Self {
-        Self { options }
+        Self { options, hedge: None }
+    }
+
+    /// Hedges each attempt of the requests that the layer may repeat. Other requests are sent
+    /// once, and `hedge` does not count them. The second copy waits for `poll_ready` too.
+    #[must_use]
+    pub fn hedge(self, hedge: Hedge) -> Self {
+        Self { hedge: Some(hedge), ..self }
     }
 }
 
@@ -43,7 +52,7 @@ impl<S> Layer<S> for RetryLayer {
 
     fn layer(&self, inner: S) -> RetryService<S> {
         let options = self.options.clone();
-        RetryService { inner, options }
+        RetryService { inner, options, hedge: self.hedge.clone() }
     }
 }
 
@@ -52,6 +61,7 @@ impl<S> Layer<S> for RetryLayer {
 pub struct RetryService<S> {
     inner: S,
     options: RetryOptions,
+    hedge: Option<Hedge>,
 }
 
 impl<S, R> Service<R> for RetryService<S>
@@ -73,6 +83,6 @@ where
         // Readiness belongs to the instance that was polled, so that one goes with the request.
         let fresh = self.inner.clone();
         let ready = mem::replace(&mut self.inner, fresh);
-        ResponseFuture::new(ready, request, self.options.clone())
+        ResponseFuture::new(ready, request, self.options.clone(), self.hedge.as_ref())
     }
 }

@@ -6,6 +6,7 @@ mod exchange;
 mod layer;
 pub(crate) mod replay;
 mod request;
+pub(crate) mod tether;
 
 pub use buffered::{BufferedRetryLayer, BufferedRetryService};
 pub use exchange::ResponseFuture;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::Context;
+use std::task::{Context, Poll};
 
 use bytes::Bytes;
 use http::Request;
@@ -11,7 +11,8 @@ use http_body::{Body, SizeHint};
 use http_body_util::BodyExt;
 use tower::BoxError;
 
-use super::buffer::{Buffer, Polled, ReaderId};
+use super::buffer::{Buffer, CUT_OFF, Polled, ReaderId};
+use super::tether::Tether;
 
 /// The body that a service under a [`BufferedRetryLayer`](super::BufferedRetryLayer) receives.
 ///
@@ -20,6 +21,7 @@ use super::buffer::{Buffer, Polled, ReaderId};
 pub struct ReplayBody {
     buffer: Arc<Mutex<Buffer>>,
     id: ReaderId,
+    tether: Option<Tether>,
 }
 
 impl ReplayBody {
@@ -29,14 +31,14 @@ impl ReplayBody {
         B: Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
     {
         let buffer = Buffer::new(body.map_err(Into::into).boxed_unsync(), limit);
-        Self { buffer: Arc::new(Mutex::new(buffer)), id: 0 }
+        Self { buffer: Arc::new(Mutex::new(buffer)), id: 0, tether: None }
     }
 
     /// Another reader from the same place, or `None` if this one is cut off. Any number of them
     /// can read at once. One that falls more than the limit behind another is cut off.
     pub(crate) fn copy(&self) -> Option<Self> {
         let id = self.lock().copy(self.id)?;
-        Some(Self { buffer: self.buffer.clone(), id })
+        Some(Self { buffer: self.buffer.clone(), id, tether: self.tether.clone() })
     }
 
     /// Whether this reader can still get the whole body. If so, the others get no new data until
@@ -50,6 +52,11 @@ impl ReplayBody {
     /// Cuts off every other reader.
     pub(crate) fn take_over(&self) {
         self.lock().retain(|id| id == self.id);
+    }
+
+    /// Gives this reader and its later copies a new tether.
+    pub(crate) fn tether(&mut self) -> Tether {
+        self.tether.insert(Tether::default()).clone()
     }
 
     fn lock(&self) -> MutexGuard<'_, Buffer> {
@@ -73,7 +80,14 @@ impl Body for ReplayBody {
     type Error = BoxError;
 
     fn poll_frame(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Polled {
-        self.lock().poll_frame(self.id, cx)
+        if self.tether.as_ref().is_some_and(Tether::is_cut) {
+            return Poll::Ready(Some(Err(CUT_OFF.into())));
+        }
+        let polled = self.lock().poll_frame(self.id, cx);
+        if let (Poll::Ready(Some(Err(_))), Some(tether)) = (&polled, &self.tether) {
+            tether.cut();
+        }
+        polled
     }
 
     fn is_end_stream(&self) -> bool {
@@ -97,7 +111,6 @@ impl fmt::Debug for ReplayBody {
     }
 }
 
-/// No public call reads two copies at once.
 #[cfg(test)]
 mod tests {
     use std::time::Duration;

@@ -3,6 +3,7 @@
 use http::{HeaderMap, StatusCode};
 
 use super::replay::{ReplayBody, copy_request};
+use super::tether::Tether;
 use crate::failure::{ApplicationFailure, Facts, Failure};
 use crate::options::RetryOptions;
 use crate::protocol::http::StatusError;
@@ -32,6 +33,12 @@ pub trait RetryRequest<Response>: Sized {
     /// This copy is about to be sent in place of the earlier ones.
     #[doc(hidden)]
     fn take_over(&self) {}
+
+    /// Tethers the body, if copies that are sent at once would share it.
+    #[doc(hidden)]
+    fn tether(&mut self) -> Option<Tether> {
+        None
+    }
 }
 
 /// An extension that lets the layer repeat an HTTP request whatever its method, as when the
@@ -72,6 +79,10 @@ impl<R> RetryRequest<http::Response<R>> for http::Request<ReplayBody> {
 
     fn take_over(&self) {
         self.body().take_over();
+    }
+
+    fn tether(&mut self) -> Option<Tether> {
+        Some(self.body_mut().tether())
     }
 }
 
