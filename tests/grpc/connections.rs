@@ -13,14 +13,14 @@ use tower::ServiceBuilder;
 
 use crate::client::{DOWN, check, config, layer, request, start};
 use crate::server::Server;
-use crate::server::Step::{Disconnect, Refuse};
+use crate::server::Step::{Disconnect, GoAway, Refuse};
 use crate::support::Flaky;
 
 #[tokio::test(start_paused = true)]
 async fn a_lost_connection_is_unavailable() {
-    let (server, channel) = start(&config(json!({})), &[Disconnect]);
+    let (server, channel) = start(&config(json!({})), &[Disconnect, GoAway]);
     assert_eq!(check(&channel).await, Code::Ok);
-    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "1"]);
+    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "1", "2"]);
 
     let (server, channel) = start(&json!({}), &[Disconnect]);
     assert_eq!((check(&channel).await, server.attempts()), (Code::Unavailable, 1));
@@ -41,9 +41,9 @@ async fn a_failed_connect_is_an_attempt() {
 
 #[tokio::test(start_paused = true)]
 async fn a_refused_stream_is_sent_again_once_without_counting() {
-    let (server, channel) = start(&config(json!({})), &[Refuse, Refuse]);
+    let (server, channel) = start(&config(json!({})), &[Refuse; 3]);
     assert_eq!(check(&channel).await, Code::Ok);
-    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "-", "1"]);
+    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "-", "1", "2"]);
     assert_eq!(server.gaps()[0], 0);
 }
 

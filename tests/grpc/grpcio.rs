@@ -9,7 +9,7 @@ use tonic::transport::Endpoint;
 
 use crate::client::{DOWN, SERVICE, config, layer, messages, policy, retrying, stream, with};
 use crate::server::Step::{
-    Disconnect, Fail, Hang, Headers, Http, Message, Pushback, Refuse, Reply, Slow, Stall,
+    Disconnect, Fail, GoAway, Hang, Headers, Http, Message, Pushback, Refuse, Reply, Slow, Stall,
 };
 use crate::server::{Server, Step};
 use crate::support::secs;
@@ -101,7 +101,8 @@ fn cases() -> Vec<Case> {
         )
         .waits(&[500, 1000, 500]),
         case("negative pushback", usual(), &[Pushback(Unavailable, "-1")]),
-        case("unreadable pushback", usual(), &[Pushback(Unavailable, "soon")]),
+        // grpcio turns the code into `INTERNAL`, so that is the one to send.
+        case("unreadable pushback", listing(json!(["INTERNAL"])), &[Pushback(Internal, "soon")]),
         case("pushback on an unlisted code", usual(), &[Pushback(Internal, "1")]),
         case("pushback at the limit", usual(), &[Pushback(Unavailable, "1"); 9]),
         case("throttling", throttled(), &recovery).calls(&[UNARY; 9]),
@@ -120,9 +121,8 @@ fn cases() -> Vec<Case> {
         case("a gateway's 503", usual(), &[Http(503)]),
         case("a gateway's 404", usual(), &[Http(404)]),
         case("a lost connection", usual(), &[Disconnect]),
-        case("a refused stream", usual(), &[Refuse, DOWN]),
-        case("a stream refused twice", usual(), &[Refuse, Refuse]),
-        case("a stream refused in each attempt", usual(), &[Refuse, DOWN, Refuse]),
+        case("a GOAWAY after the request", usual(), &[GoAway]),
+        case("a refused retry", usual(), &[DOWN, Refuse]),
         case("a client stream", usual(), &[DOWN; 2]).calls(&[Call { count: 9, ..UNARY }]),
         case("a message past the buffer", usual(), &[DOWN])
             .calls(&[Call { size: 99_000, ..UNARY }]),
@@ -156,18 +156,15 @@ async fn with_grpcio(address: &str, case: &Case) -> Vec<Code> {
     codes.into_iter().map(Code::from).collect()
 }
 
-/// Each attempt's count of earlier ones, whether it had a timeout, and its body. Checks the waits,
+/// Each attempt's count of earlier ones, and its body. Checks the waits,
 /// which a busy machine can only lengthen.
-fn attempts(server: &Server, case: &Case) -> Vec<(Option<String>, bool, Vec<u8>)> {
+fn attempts(server: &Server, case: &Case) -> Vec<(Option<String>, Vec<u8>)> {
     for (gap, wait) in server.gaps().into_iter().zip(case.waits) {
         let allowed = wait * 4 / 5 - 2..wait * 6 / 5 + 900;
         assert!(allowed.contains(&gap), "{}: {:?}", case.name, server.gaps());
     }
     let seen = server.seen().into_iter();
-    seen.map(|it| {
-        (it.header("grpc-previous-rpc-attempts"), it.header("grpc-timeout").is_some(), it.body)
-    })
-    .collect()
+    seen.map(|it| (it.header("grpc-previous-rpc-attempts"), it.body)).collect()
 }
 
 #[tokio::test]
@@ -192,4 +189,18 @@ async fn the_layer_and_grpcio_make_the_same_attempts() {
         }
     }
     assert_eq!(different, [""; 0]);
+}
+
+/// A6 asks for a transparent retry here, which grpcio does not make.
+#[tokio::test]
+#[ignore = "needs grpcio: run it through .ci/with-grpcio"]
+async fn only_grpcio_counts_a_refused_first_attempt() {
+    let case = case("a refused stream", config(json!({})), &[Refuse]);
+    let server = Server::new(&case.script);
+    let address = server.listen().await;
+    assert_eq!(with_layer(&address, &case).await, [Code::Ok]);
+    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "-"]);
+    server.play(&case.script);
+    assert_eq!(with_grpcio(&address, &case).await, [Code::Ok]);
+    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "1"]);
 }

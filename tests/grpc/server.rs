@@ -12,7 +12,7 @@ use http::{HeaderMap, Request, Response};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
-use tokio::sync::Notify;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep};
 use tonic::Code;
 use tonic::transport::{Channel, Endpoint};
@@ -46,6 +46,8 @@ pub enum Step {
     Refuse,
     /// The connection is closed.
     Disconnect,
+    /// The same, after a graceful `GOAWAY` that includes this attempt.
+    GoAway,
 }
 
 /// An attempt as the server saw it.
@@ -130,11 +132,15 @@ impl Server {
 
     async fn serve(self, io: impl AsyncRead + AsyncWrite + Unpin) {
         let Ok(mut connection) = h2::server::handshake(io).await else { return };
-        let close = Arc::new(Notify::new());
+        let (close, mut closing) = unbounded_channel();
         loop {
             let accepted = tokio::select! {
                 accepted = connection.accept() => accepted,
-                () = close.notified() => None,
+                step = closing.recv() => {
+                    let Some(Step::GoAway) = step else { return };
+                    connection.abrupt_shutdown(Reason::NO_ERROR);
+                    continue;
+                }
             };
             let Some(Ok((request, respond))) = accepted else { return };
             tokio::spawn(self.clone().answer(request, respond, close.clone()));
@@ -145,7 +151,7 @@ impl Server {
         self,
         request: Request<RecvStream>,
         mut respond: SendResponse<Bytes>,
-        close: Arc<Notify>,
+        close: UnboundedSender<Step>,
     ) -> Result<(), h2::Error> {
         let step = self.script.lock().unwrap().pop_front().unwrap_or(Step::Reply);
         let (at, (head, mut stream)) = (self.started.elapsed(), request.into_parts());
@@ -179,9 +185,9 @@ impl Server {
                 respond.send_reset(Reason::REFUSED_STREAM);
                 return Ok(());
             }
-            Step::Hang | Step::Disconnect => {
-                if let Step::Disconnect = step {
-                    close.notify_one();
+            Step::Hang | Step::Disconnect | Step::GoAway => {
+                if !matches!(step, Step::Hang) {
+                    _ = close.send(step);
                 }
                 return poll_fn(|cx| respond.poll_reset(cx)).await.map(drop);
             }

@@ -84,7 +84,7 @@ impl<S: Channel> Sender<S> {
         Sent { result, broken: self.is_broken }
     }
 
-    /// A request that never reached the server's application is sent once more, at once and
+    /// A first attempt that never reached the server's application is sent once more, at once and
     /// uncounted. A6 calls that a transparent retry.
     async fn deliver(&mut self, outgoing: Outgoing) -> Result<Response<Body>, Status> {
         let original = match outgoing {
@@ -94,7 +94,8 @@ impl<S: Channel> Sender<S> {
         let copy = || copy_request(&original).map(|request| request.map(Body::new));
         let request = copy().ok_or_else(|| Status::internal("the request's body has failed"))?;
         let mut result = self.send(request).await;
-        if !self.is_broken
+        if self.attempt.number() == 1
+            && !self.is_broken
             && result.as_ref().is_err_and(|error| status::is_unprocessed(&**error))
             && let Some(request) = copy()
         {

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Wake, Waker};
 
 use bytes::Bytes;
@@ -210,18 +210,18 @@ struct Waiting(Mutex<Vec<Waker>>);
 
 impl Waiting {
     fn add(&self, waker: &Waker) {
-        let mut wakers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut wakers = self.lock();
         if !wakers.iter().any(|known| known.will_wake(waker)) {
             wakers.push(waker.clone());
         }
     }
 
     fn wake_others(&self, running: &Waker) {
-        self.take().filter(|waker| !waker.will_wake(running)).for_each(Waker::wake);
+        self.lock().drain(..).filter(|waker| !waker.will_wake(running)).for_each(Waker::wake);
     }
 
-    fn take(&self) -> impl Iterator<Item = Waker> + use<> {
-        mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).into_iter()
+    fn lock(&self) -> MutexGuard<'_, Vec<Waker>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -231,6 +231,6 @@ impl Wake for Waiting {
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        self.take().for_each(Waker::wake);
+        self.lock().drain(..).for_each(Waker::wake);
     }
 }
