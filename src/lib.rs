@@ -73,6 +73,7 @@ mod manual {
         classification "../docs/classification.md",
         closures_and_tower "../docs/closures-and-tower.md" "tower",
         config "../docs/config.md" "yaml",
+        grpc "../docs/grpc.md" "grpc",
         http "../docs/http.md" "reqwest",
         idempotency "../docs/idempotency.md" "reqwest",
         merging "../docs/merging.md",

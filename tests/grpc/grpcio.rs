@@ -191,16 +191,27 @@ async fn the_layer_and_grpcio_make_the_same_attempts() {
     assert_eq!(different, [""; 0]);
 }
 
-/// A6 asks for a transparent retry here, which grpcio does not make.
+/// The differences that the manual lists.
 #[tokio::test]
 #[ignore = "needs grpcio: run it through .ci/with-grpcio"]
-async fn only_grpcio_counts_a_refused_first_attempt() {
-    let case = case("a refused stream", config(json!({})), &[Refuse]);
-    let server = Server::new(&case.script);
+async fn the_layer_and_grpcio_differ_where_the_manual_says() {
+    const COUNT: &str = "grpc-previous-rpc-attempts";
+    let server = Server::new(&[]);
     let address = server.listen().await;
-    assert_eq!(with_layer(&address, &case).await, [Code::Ok]);
-    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "-"]);
-    server.play(&case.script);
-    assert_eq!(with_grpcio(&address, &case).await, [Code::Ok]);
-    assert_eq!(server.headers("grpc-previous-rpc-attempts"), ["-", "1"]);
+    for (step, ours, theirs) in [
+        (Refuse, (Code::Ok, "- -"), (Code::Ok, "- 1")),
+        (Pushback(Unavailable, "9000"), (Unavailable, "-"), (Code::DeadlineExceeded, "-")),
+        (Pushback(Unavailable, "soon"), (Unavailable, "-"), (Internal, "-")),
+    ] {
+        let case = case("a difference", config(json!({ "timeout": "3s" })), &[step]);
+        server.play(&case.script);
+        assert_eq!((with_layer(&address, &case).await[0], &*server.headers(COUNT).join(" ")), ours);
+        assert_ne!(server.headers("grpc-timeout")[0], "-");
+        server.play(&case.script);
+        assert_eq!(
+            (with_grpcio(&address, &case).await[0], &*server.headers(COUNT).join(" ")),
+            theirs
+        );
+        assert_eq!(server.headers("grpc-timeout")[0], "-");
+    }
 }

@@ -16,7 +16,7 @@ use tower::BoxError;
 
 use crate::sink::Client;
 
-const ROUNDS: usize = 501;
+const ROUNDS: usize = 1001;
 const MB: usize = 1_000_000;
 
 fn main() -> Result<(), BoxError> {

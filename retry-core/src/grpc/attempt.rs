@@ -1,11 +1,13 @@
 //! One attempt of a call.
 
 use std::future::{pending, poll_fn};
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
-use http::{HeaderName, Request, Response};
+use http::{HeaderMap, HeaderName, Request, Response};
+use tokio::time::timeout_at;
 use tonic::body::Body;
 use tonic::{Code, Status};
 use tower::{BoxError, Service};
@@ -65,65 +67,76 @@ impl<S: Channel> Sender<S> {
     pub(super) async fn run(mut self, outgoing: Outgoing, tally: Option<Tally>) -> Sent {
         let (cut_at, deadline) = (self.attempt.deadline, self.attempt.soonest_deadline());
         let result = match deadline {
-            // The driver cuts an attempt only at the policy's own timeouts.
+            // The driver cuts an attempt only at the policy's own timeouts. The box keeps the
+            // timer out of the other attempts.
             Some(sooner) if deadline != cut_at => {
-                let sent = tokio::time::timeout_at(sooner.into(), self.deliver(outgoing)).await;
+                let sent = Box::pin(timeout_at(sooner.into(), self.deliver(outgoing))).await;
                 sent.unwrap_or_else(|_| Err(status::deadline_exceeded()))
             }
             _ => self.deliver(outgoing).await,
         };
-        let result = if is_late_cancellation(&result, deadline) {
-            if deadline == cut_at {
-                // The driver's timer is due, and reports this as it does every cut.
-                pending::<()>().await;
-            }
-            Err(status::deadline_exceeded())
-        } else {
-            result.map(|response| watch(response, deadline, tally))
-        };
-        Sent { result, broken: self.is_broken }
+        if !is_late_cancellation(&result, deadline) {
+            let result = result.map(|response| watch(response, deadline, tally));
+            return Sent { result, broken: self.is_broken };
+        }
+        if deadline == cut_at {
+            // The driver's timer is due, and reports this as it does every cut.
+            return pending().await;
+        }
+        Sent { result: Err(status::deadline_exceeded()), broken: self.is_broken }
     }
 
     /// A first attempt that never reached the server's application is sent once more, at once and
     /// uncounted. A6 calls that a transparent retry.
     async fn deliver(&mut self, outgoing: Outgoing) -> Result<Response<Body>, Status> {
-        let original = match outgoing {
-            Outgoing::Once(request) => return self.send(*request).await.map_err(status::of_error),
-            Outgoing::CopyOf(original) => original,
+        let copy = |original| copy_request(original).map(|request| request.map(Body::new));
+        let (mut once, original) = match outgoing {
+            Outgoing::Once(request) => (Some(request), None),
+            Outgoing::CopyOf(original) => (None, Some(original)),
         };
-        let copy = || copy_request(&original).map(|request| request.map(Body::new));
-        let request = copy().ok_or_else(|| Status::internal("the request's body has failed"))?;
-        let mut result = self.send(request).await;
-        if self.attempt.number() == 1
-            && !self.is_broken
-            && result.as_ref().is_err_and(|error| status::is_unprocessed(&**error))
-            && let Some(request) = copy()
-        {
-            result = self.send(request).await;
+        let mut may_resend = original.is_some() && self.attempt.number() == 1;
+        loop {
+            self.ready().await?;
+            let response = self.send(
+                (once.take().map(|request| *request).or_else(|| copy(original.as_ref()?)))
+                    .ok_or_else(|| {
+                        Status::unavailable("the request can no longer be sent again")
+                    })?,
+            );
+            match response.await.map_err(Into::into) {
+                Ok(mut response) => {
+                    self.count_in(response.headers_mut());
+                    return Ok(response.map(Body::new));
+                }
+                Err(error) if take(&mut may_resend) && status::is_unprocessed(&*error) => {}
+                Err(error) => return Err(status::of_error(error)),
+            }
         }
-        result.map_err(status::of_error)
     }
 
-    async fn send(&mut self, mut request: Request<Body>) -> Result<Response<Body>, BoxError> {
-        if !std::mem::take(&mut self.is_ready) {
-            let ready = poll_fn(|cx| self.channel.poll_ready(cx).map_err(Into::into)).await;
-            self.is_broken = ready.is_err();
-            ready?;
+    async fn ready(&mut self) -> Result<(), Status> {
+        if take(&mut self.is_ready) {
+            return Ok(());
         }
+        let ready = poll_fn(|cx| self.channel.poll_ready(cx).map_err(Into::into)).await;
+        self.is_broken = ready.is_err();
+        ready.map_err(status::of_error)
+    }
+
+    fn send(&mut self, mut request: Request<Body>) -> S::Future {
         if let Some(left) = self.attempt.timeout() {
             timeout::write(request.headers_mut(), left);
         }
-        let previous = self.attempt.number() - 1;
         // A proxy may have passed on the count of its own caller.
         request.headers_mut().remove(PREVIOUS_ATTEMPTS);
-        if previous > 0 {
-            request.headers_mut().insert(PREVIOUS_ATTEMPTS, previous.into());
+        self.count_in(request.headers_mut());
+        self.channel.call(request)
+    }
+
+    fn count_in(&self, headers: &mut HeaderMap) {
+        if let previous @ 1.. = self.attempt.number() - 1 {
+            headers.insert(PREVIOUS_ATTEMPTS, previous.into());
         }
-        let mut response = self.channel.call(request).await.map_err(Into::into)?.map(Body::new);
-        if previous > 0 {
-            response.headers_mut().insert(PREVIOUS_ATTEMPTS, previous.into());
-        }
-        Ok(response)
     }
 }
 
@@ -133,10 +146,10 @@ fn is_late_cancellation(
     result: &Result<Response<Body>, Status>,
     deadline: Option<Instant>,
 ) -> bool {
+    let Some(deadline) = deadline else { return false };
     let code = match result {
         Ok(response) => status::code_in(response.headers()),
         Err(status) => Some(status.code()),
     };
-    matches!(code, Some(Code::Cancelled | Code::DeadlineExceeded))
-        && deadline.is_some_and(|it| it <= Clock::Tokio.now())
+    matches!(code, Some(Code::Cancelled | Code::DeadlineExceeded)) && deadline <= Clock::Tokio.now()
 }

@@ -1,6 +1,6 @@
 //! A service config, and the policy that it gives each method.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ pub struct ServiceConfig(Arc<Methods>);
 #[derive(Debug)]
 struct Methods {
     /// By service and then by method. An empty name stands for any.
-    named: HashMap<String, HashMap<String, Arc<MethodConfig>>>,
+    named: BTreeMap<String, BTreeMap<String, Arc<MethodConfig>>>,
     /// For the methods that no entry names.
     unnamed: Arc<MethodConfig>,
     throttling: Option<Throttling>,
@@ -135,7 +135,7 @@ impl From<RetryOptions> for ServiceConfig {
 impl Methods {
     fn new(throttling: Option<Throttling>) -> Self {
         let unnamed = Arc::new(MethodConfig { options: once().build(), policy: Policy::None });
-        Self { named: HashMap::new(), unnamed, throttling }
+        Self { named: BTreeMap::new(), unnamed, throttling }
     }
 
     fn add(&mut self, service: String, method: String, config: &Arc<MethodConfig>) {

@@ -30,7 +30,7 @@ impl Tally {
         match code_in(trailers) {
             Some(Code::Ok) => self.throttle.record_success(),
             Some(code) if self.method.lists(code) || is_forbidden() => {
-                self.throttle.record_failure()
+                self.throttle.record_failure();
             }
             _ => {}
         }

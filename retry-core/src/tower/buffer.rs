@@ -38,7 +38,8 @@ pub(super) struct Buffer {
     next_id: ReaderId,
     /// The reader for whose sake the others may not poll the body.
     holder: Option<ReaderId>,
-    waiting: Arc<Waiting>,
+    /// Made when a reader first has to wait, which one of a unary call never does.
+    waiting: Option<Arc<Waiting>>,
 }
 
 enum Source {
@@ -58,16 +59,18 @@ struct Reader {
 impl Buffer {
     /// Its only reader is number 0.
     pub(super) fn new(body: UnsyncBoxBody<Bytes, BoxError>, limit: usize) -> Self {
+        let mut readers = Vec::with_capacity(2);
+        readers.push(Reader { id: 0, next: 0, has_ended: false });
         Self {
             source: Source::Open(body),
             chunks: VecDeque::new(),
             first: 0,
             size: 0,
             limit,
-            readers: vec![Reader { id: 0, next: 0, has_ended: false }],
+            readers,
             next_id: 1,
             holder: None,
-            waiting: Arc::default(),
+            waiting: None,
         }
     }
 
@@ -89,7 +92,9 @@ impl Buffer {
         self.readers.retain(|reader| keep(reader.id));
         self.holder = self.holder.filter(|&holder| keep(holder) && self.readers.len() > 1);
         self.trim();
-        self.waiting.wake_by_ref();
+        if let Some(waiting) = &self.waiting {
+            waiting.wake_by_ref();
+        }
     }
 
     pub(super) fn poll_frame(&mut self, id: ReaderId, cx: &mut Context<'_>) -> Polled {
@@ -114,22 +119,25 @@ impl Buffer {
                 }
             }
             let is_held = self.holder.is_some_and(|holder| holder != id);
-            self.waiting.add(cx.waker());
-            if is_held || self.poll_source()?.is_pending() {
+            if !is_held && self.waiting.is_none() && self.poll_source(cx.waker())?.is_ready() {
+                continue;
+            }
+            let waiting = self.waiting.get_or_insert_default().clone();
+            waiting.add(cx.waker());
+            if is_held || self.poll_source(&waiting.clone().into())?.is_pending() {
                 return Poll::Pending;
             }
-            self.waiting.wake_others(cx.waker());
+            waiting.wake_others(cx.waker());
         }
     }
 
     /// Takes one frame from the body.
-    fn poll_source(&mut self) -> Poll<Result<(), BoxError>> {
+    fn poll_source(&mut self, waker: &Waker) -> Poll<Result<(), BoxError>> {
         // A body that fails or panics is not put back.
         let Source::Open(mut body) = mem::replace(&mut self.source, Source::Broken) else {
             unreachable!("only an open source is polled");
         };
-        let waker = Waker::from(self.waiting.clone());
-        let Poll::Ready(frame) = Pin::new(&mut body).poll_frame(&mut Context::from_waker(&waker))
+        let Poll::Ready(frame) = Pin::new(&mut body).poll_frame(&mut Context::from_waker(waker))
         else {
             self.source = Source::Open(body);
             return Poll::Pending;
