@@ -38,6 +38,7 @@ const CONTENDERS: &[Contender] = contenders! {
     "tryhard" peers::plain::tryhard::<0>, peers::zero_wait::tryhard::<0>;
     "retry-if" peers::plain::retry_if::<0>, peers::zero_wait::retry_if::<0>;
     "**attribute**" ours::plain::<0>, ours::zero_wait::<0>;
+    "**attribute, with a budget**" ours::budgeted::<0>, ours::zero_wait_budgeted::<0>;
 };
 
 fn peak_memory() -> Result<usize> {

@@ -95,6 +95,7 @@ fn functions() -> Group {
         "retry-if" => plain::retry_if::<BYTES>(s),
         "**attribute**" => ours::plain::<BYTES>(s),
         "**attribute, `&mut` argument**" => ours::mutable::<BYTES>(&mut { s }),
+        "**attribute, with a budget**" => ours::budgeted::<BYTES>(s),
         "**`.with_options`**" { let options = &*PARTIAL; } => ours::plain::<BYTES>(s).with_options(options),
         "**`options =`**" { let options = &*PARTIAL; } => ours::with_key::<BYTES>(s, options),
         "**stub**" { let stub = black_box(ServiceStub::new(Direct)); } => stub.call::<BYTES>(s),

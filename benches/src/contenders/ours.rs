@@ -1,7 +1,11 @@
 //! The operation under each way of calling this library.
 
+use std::sync::LazyLock;
+
 use method_retry::tower::RetryRequest;
-use method_retry::{RetryError, RetryOptions, RetryOptionsBuilder, method_retry, retry};
+use method_retry::{
+    RetryBudget, RetryError, RetryOptions, RetryOptionsBuilder, method_retry, retry,
+};
 
 use crate::work::{
     ATTEMPT_TIMEOUT, ATTEMPTS, CAP, Fault, Reply, Script, TOTAL_TIMEOUT, WAIT, attempt, work,
@@ -10,6 +14,9 @@ use crate::work::{
 pub fn schedule() -> RetryOptionsBuilder {
     RetryOptions::builder().initial_interval(WAIT).maximum_interval(CAP).maximum_attempts(ATTEMPTS)
 }
+
+/// Large enough that every retry of a million calls is funded.
+static BUDGET: LazyLock<RetryBudget> = LazyLock::new(|| RetryBudget::new(u32::MAX));
 
 /// Writes an annotated function for each set of extra keys.
 macro_rules! annotated {
@@ -26,7 +33,9 @@ annotated! {
     with_key(script, options: &RetryOptions) WAIT, options = options;
     one_timeout(script) WAIT, attempt_timeout = ATTEMPT_TIMEOUT;
     both_timeouts(script) WAIT, attempt_timeout = ATTEMPT_TIMEOUT, total_timeout = TOTAL_TIMEOUT;
+    budgeted(script) WAIT, budget = BUDGET;
     zero_wait(script) std::time::Duration::ZERO;
+    zero_wait_budgeted(script) std::time::Duration::ZERO, budget = BUDGET;
 }
 
 #[method_retry(initial_interval = WAIT, maximum_interval = CAP, maximum_attempts = ATTEMPTS)]

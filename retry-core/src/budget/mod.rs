@@ -1,8 +1,10 @@
 //! A limit on retries that many calls share.
 
+mod health;
 mod rule;
 mod shared;
 
-pub(crate) use rule::{Outcome, Turn};
+pub(crate) use health::Outcome;
+pub(crate) use rule::Turn;
 pub use shared::RetryBudget;
 pub(crate) use shared::Ticket;

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use super::rule::{Outcome, Rule, Turn};
+use super::health::Outcome;
+use super::rule::{Rule, Turn};
 use crate::time::Clock;
 
 /// Bounds the retries of every call that uses it or a clone of it. Make one for each server.

@@ -14,7 +14,7 @@ use crate::scope::Listener;
 use crate::time::{Clock, after};
 
 /// An attempt that uses less than this share of its timeout has met no queue.
-const PROMPT_SHARE: u32 = 8;
+const PROMPT_SHARE: u32 = 4;
 
 /// All that a first success does not need.
 #[derive(Default)]

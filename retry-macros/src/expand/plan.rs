@@ -2,8 +2,8 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Expr;
 use syn::spanned::Spanned;
+use syn::{Expr, Path, parse_quote};
 
 use super::annotation::annotation;
 use crate::attr::{Attr, Code};
@@ -95,11 +95,21 @@ impl<'a> Plan<'a> {
                 })
             });
         };
-        let outlives_call = place_root(value).is_some_and(|root| {
-            let argument = self.function.arguments.iter().find(|it| it.is_used_in(root));
-            argument.is_none_or(|it| it.passing == Passing::Shared && it.is_named)
-        });
-        Some(self.evaluate(value, if outlives_call { "borrow_budget" } else { "clone_budget" }))
+        let place = without_reference(value);
+        let Some(root) = place_root(place) else {
+            return Some(self.evaluate(value, "clone_budget"));
+        };
+        let mut arguments = self.function.arguments.iter();
+        Some(match arguments.find(|it| root.is_ident(&it.name) || it.is_used_in(root)) {
+            Some(it) if it.passing != Passing::Shared || !it.is_named => {
+                self.evaluate(value, "clone_budget")
+            }
+            // The variable ends with the function, but what it refers to does not.
+            Some(_) if matches!(place, Expr::Path(_)) => {
+                self.evaluate(&parse_quote!(*#place), "borrow_budget")
+            }
+            _ => self.evaluate(place, "borrow_budget"),
+        })
     }
 
     /// Passes a reference to `value` to the library's `function`, with the pattern arguments that
@@ -118,29 +128,27 @@ impl<'a> Plan<'a> {
             });
         let (private, span) = (private_at(&self.attr.library, value.span()), ours(value.span()));
         let function = syn::Ident::new(function, span);
-        // A shared argument is itself a reference, which must be reborrowed to outlive the function.
-        let is_shared = |it: &Argument| {
-            it.passing == Passing::Shared
-                && matches!(value, Expr::Path(path) if path.path.is_ident(&it.name))
-        };
-        let reference = match value {
-            Expr::Reference(_) => value.to_token_stream(),
-            _ if self.function.arguments.iter().any(is_shared) => value.to_token_stream(),
-            _ => quote_spanned!(span=> &(#value)),
-        };
-        let evaluate = quote_spanned!(span=> #private::#function(#reference));
+        let evaluate = quote_spanned!(span=> #private::#function(&(#value)));
         quote!({ #(#bindings)* #evaluate })
     }
 }
 
-/// The variable or static at the root of a place such as `&self.budgets[0]`.
-fn place_root(value: &Expr) -> Option<&Expr> {
+/// The expression without a leading `&`, or the invisible group of a `macro_rules!` fragment.
+fn without_reference(value: &Expr) -> &Expr {
     match value {
-        Expr::Path(_) => Some(value),
+        Expr::Group(it) => without_reference(&it.expr),
+        Expr::Reference(it) => without_reference(&it.expr),
+        _ => value,
+    }
+}
+
+/// The variable or static at the root of a place such as `self.budgets[0]`.
+fn place_root(value: &Expr) -> Option<&Path> {
+    match value {
+        Expr::Path(it) => Some(&it.path),
         Expr::Field(it) => place_root(&it.base),
         Expr::Index(it) => place_root(&it.expr),
         Expr::Group(it) => place_root(&it.expr),
-        Expr::Reference(it) => place_root(&it.expr),
         Expr::Unary(it) => place_root(&it.expr),
         _ => None,
     }

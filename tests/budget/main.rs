@@ -1,0 +1,15 @@
+//! The shared limit on retries.
+
+#[path = "../../examples/outage/server.rs"]
+mod server;
+#[path = "../../examples/outage/simulation.rs"]
+mod simulation;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod attribute;
+mod breaker;
+mod incidents;
+mod restart;
+mod skipping;
+mod tokens;
