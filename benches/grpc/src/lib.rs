@@ -1,4 +1,10 @@
-//! A tonic server that counts the bytes it is sent, and its client.
+//! A tonic server that counts the bytes it is sent, and its clients.
+
+#![expect(
+    clippy::missing_errors_doc,
+    clippy::missing_panics_doc,
+    reason = "any fault ends the benchmark"
+)]
 
 use std::convert::Infallible;
 use std::thread;
@@ -6,6 +12,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::uri::PathAndQuery;
+use method_retry::grpc::{GrpcRetryLayer, GrpcRetryService, ServiceConfig};
 use tokio::runtime::Builder;
 use tonic::body::Body;
 use tonic::client::GrpcService;
@@ -15,6 +22,9 @@ use tonic::transport::{Channel, Endpoint, Server};
 use tonic::{Request, Response, Status, Streaming, client, server};
 use tonic_prost::ProstCodec;
 use tower::{BoxError, service_fn};
+
+/// A megabyte.
+pub const MB: usize = 1_000_000;
 
 /// Starts the server on loopback, and connects to it. It has its own thread, and so its own heap.
 pub async fn connect() -> Result<Channel, BoxError> {
@@ -39,13 +49,19 @@ async fn count(request: Request<Streaming<Bytes>>) -> Result<Response<u64>, Stat
     Ok(Response::new(total))
 }
 
-#[derive(Clone)]
+/// A channel, with or without the layer.
+pub trait Transport: GrpcService<Body, ResponseBody = Body> {}
+
+impl<S: GrpcService<Body, ResponseBody = Body>> Transport for S {}
+
+/// A client of the server.
 pub struct Client<S> {
     grpc: client::Grpc<S>,
     timeout: Option<Duration>,
 }
 
-impl<S: GrpcService<Body, ResponseBody = Body>> Client<S> {
+impl<S: Transport> Client<S> {
+    /// It sets `timeout` on each request.
     pub fn new(channel: S, timeout: Option<Duration>) -> Self {
         Self { grpc: client::Grpc::new(channel), timeout }
     }
@@ -63,4 +79,25 @@ impl<S: GrpcService<Body, ResponseBody = Body>> Client<S> {
             self.grpc.client_streaming(request, path, ProstCodec::<_, u64>::default()).await;
         assert_eq!(reply.unwrap().into_inner(), (message.len() * times) as u64);
     }
+}
+
+/// A client with a retry policy, throttling and this `timeout` in its service config.
+pub fn retrying(
+    channel: &Channel,
+    timeout: &str,
+) -> Result<Client<GrpcRetryService<Channel>>, BoxError> {
+    let config = ServiceConfig::from_json(&format!(
+        r#"{{
+            "methodConfig": [{{
+                "name": [{{ "service": "bench.Sink" }}],
+                "timeout": "{timeout}",
+                "retryPolicy": {{
+                    "maxAttempts": 5, "initialBackoff": "1s", "maxBackoff": "10s",
+                    "backoffMultiplier": 2, "retryableStatusCodes": ["UNAVAILABLE"]
+                }}
+            }}],
+            "retryThrottling": {{ "maxTokens": 10, "tokenRatio": 0.1 }}
+        }}"#
+    ))?;
+    Ok(Client::new(GrpcRetryLayer::new(config).layer(channel.clone()), None))
 }

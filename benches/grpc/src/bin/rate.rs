@@ -1,0 +1,48 @@
+//! The rate of unary calls through the layer, as a share of a bare channel's.
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use method_retry_grpc_bench::{Client, MB, Transport, connect, retrying};
+use tower::BoxError;
+
+const ROUNDS: usize = 2001;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), BoxError> {
+    let channel = connect().await?;
+    println!("| Message | Deadline | Bare, calls/s | Layer's share |\n|---|---|---|---|");
+    for (size, calls) in [(100, 20), (MB, 1)] {
+        let message = Bytes::from(vec![7; size]);
+        for (name, own, configured) in [
+            ("None", None, "0s"),
+            ("Both", Some(Duration::from_secs(60)), "60s"),
+            ("Layer only", None, "60s"),
+        ] {
+            let mut bare = Client::new(channel.clone(), own);
+            let mut layer = retrying(&channel, configured)?;
+            let (mut rates, mut shares) = (Vec::new(), Vec::new());
+            // The two take turns in short batches, so that a busy machine slows them alike.
+            for _ in 0..ROUNDS {
+                let bare = rate(&mut bare, &message, calls).await;
+                rates.push(bare);
+                shares.push(100.0 * rate(&mut layer, &message, calls).await / bare);
+            }
+            println!("| {size} B | {name} | {:.0} | {:.1}% |", median(rates), median(shares));
+        }
+    }
+    Ok(())
+}
+
+async fn rate(client: &mut Client<impl Transport>, message: &Bytes, calls: u32) -> f64 {
+    let start = Instant::now();
+    for _ in 0..calls {
+        client.send(message, 1).await;
+    }
+    f64::from(calls) / start.elapsed().as_secs_f64()
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
