@@ -75,6 +75,7 @@ mod manual {
         classification "../docs/classification.md",
         closures_and_tower "../docs/closures-and-tower.md" "tower",
         config "../docs/config.md" "yaml",
+        grpc "../docs/grpc.md" "grpc",
         hedging "../docs/hedging.md" "tower",
         http "../docs/http.md" "reqwest",
         idempotency "../docs/idempotency.md" "reqwest",
