@@ -3,29 +3,20 @@
 
 #![forbid(unsafe_code)]
 
-// Each module imports only those above it.
-mod rare;
-mod time;
-
-mod failure;
-
 mod budget;
-mod scope;
-
-mod options;
-
-mod policy;
-
-mod error;
-
-mod session;
-
-mod driver;
-
 #[cfg(feature = "serde")]
 mod config;
+mod driver;
+mod error;
+mod failure;
+mod options;
+mod policy;
 mod protocol;
+mod rare;
+mod scope;
+mod session;
 mod stub;
+mod time;
 #[cfg(feature = "tower")]
 pub mod tower;
 

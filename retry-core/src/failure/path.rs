@@ -17,8 +17,8 @@ impl TypePath {
             let start = self.of_type.strip_suffix(name);
             start.is_some_and(|start| start.is_empty() || start.ends_with("::"))
         };
-        let is_variant = |(of_type, variant)| Some(variant) == self.variant && is_type(of_type);
-        is_type(name) || name.rsplit_once("::").is_some_and(is_variant)
+        let before_variant = self.variant.and_then(|it| name.strip_suffix(it)?.strip_suffix("::"));
+        is_type(name) || before_variant.is_some_and(is_type)
     }
 }
 
@@ -37,6 +37,7 @@ impl OwnedName {
 
 /// A name from `type_name`, up to its generic arguments, which can run to hundreds of characters.
 pub(crate) fn without_generics(type_name: &'static str) -> &'static str {
-    let name = type_name.trim_start_matches(['<', '&']).trim_start_matches("mut ");
-    name.split(['<', ' ']).next().unwrap_or(name)
+    let name = type_name.trim_start_matches(['<', '&']);
+    let name = name.strip_prefix("mut ").unwrap_or(name);
+    &name[..name.bytes().position(|byte| byte == b'<' || byte == b' ').unwrap_or(name.len())]
 }

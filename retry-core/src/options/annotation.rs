@@ -34,7 +34,8 @@ impl Annotation {
             Name::Path(path) => path,
             // A closure gets the name of the function that it is in.
             Name::OfType(type_name) => {
-                without_generics(type_name()).split("::{").next().unwrap_or_default()
+                let name = without_generics(type_name());
+                name.find('{').map_or(name, |closure| name[..closure].trim_end_matches(':'))
             }
         }
     }

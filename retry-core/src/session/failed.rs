@@ -83,6 +83,7 @@ impl<T, E> Failed<T, E> {
         const TIMEOUTS: [&str; 4] = ["TimedOut", "Timeout", "DeadlineExceeded", "504"];
 
         match class {
+            _ if matches!(self, Self::NotReady(_)) => Some(Outcome::Success),
             FailureClass::Cancelled => None,
             FailureClass::NonRetryable if !matches!(self, Self::Aborted(..)) => {
                 Some(Outcome::Refusal)

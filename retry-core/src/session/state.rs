@@ -84,10 +84,8 @@ impl<K: Default> Session<K> {
 
     #[inline]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
-        if let Some(budget) = sources.budget()
-            && !self.retries.0.as_ref().is_some_and(|retries| retries.record_recovery())
-        {
-            budget.record(Outcome::Success);
+        if let Some(budget) = sources.budget() {
+            self.tell_budget_of_success(budget);
         }
     }
 
@@ -135,8 +133,8 @@ impl<K: Default> Session<K> {
                 caller.hooks.inspector(),
             ));
         }
-        let budget =
-            self.tell_budget(caller.sources, &failed, failed.outcome(class, attempt, &chain));
+        let budget = (caller.sources.budget())
+            .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
         let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
@@ -179,24 +177,27 @@ impl<K: Default> Session<K> {
         self.retries.0.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
     }
 
-    /// Tells the budget of a failure. Gives the budget, if a retry would be charged to it.
-    fn tell_budget<'a, T, E>(
-        &mut self,
-        sources: Sources<'a>,
-        failed: &Failed<T, E>,
-        outcome: Option<Outcome>,
-    ) -> Option<&'a RetryBudget> {
-        let budget = sources.budget()?;
-        // A value that is not ready is the server's success, and waiting for it costs nothing.
-        if let Failed::NotReady(_) = failed {
-            self.after_success(sources);
-            return None;
+    /// Tells the budget of an attempt that is not a success for the call. False if a retry of it is
+    /// free: the server answered well, and only its value is not ready.
+    fn tell_budget(&mut self, budget: &RetryBudget, outcome: Option<Outcome>) -> bool {
+        if let Some(Outcome::Success) = outcome {
+            self.tell_budget_of_success(budget);
+            return false;
         }
         if let Some(retries) = &mut self.retries.0 {
             retries.ticket = None;
         }
-        outcome.inspect(|&outcome| budget.record(outcome));
-        Some(budget)
+        if let Some(outcome) = outcome {
+            budget.record(outcome);
+        }
+        true
+    }
+
+    #[inline]
+    fn tell_budget_of_success(&self, budget: &RetryBudget) {
+        if !self.retries.0.as_ref().is_some_and(|retries| retries.record_recovery()) {
+            budget.record(Outcome::Success);
+        }
     }
 }
 
