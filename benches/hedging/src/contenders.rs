@@ -8,7 +8,7 @@ use method_retry::{Hedge, method_retry};
 use seatbelt::hedging::Hedging;
 use seatbelt::{RecoveryInfo, ResilienceContext};
 use tick::Clock;
-use tower::{Service as _, ServiceExt};
+use tower::{Service as _, ServiceExt as _};
 
 /// Answers a request, which is only its number.
 pub trait Backend: Clone + Send + Sync + 'static {
@@ -25,6 +25,8 @@ pub trait Trial {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contender {
     Unhedged,
+    /// No hedging, but the one timer that any hedge needs.
+    Timer,
     Closure,
     Attribute,
     Tower,
@@ -50,12 +52,13 @@ impl tower::hedge::Policy<usize> for Always {
 }
 
 impl Contender {
-    pub const ALL: [Self; 5] =
-        [Self::Unhedged, Self::Closure, Self::Attribute, Self::Tower, Self::Seatbelt];
+    pub const ALL: [Self; 6] =
+        [Self::Unhedged, Self::Timer, Self::Closure, Self::Attribute, Self::Tower, Self::Seatbelt];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Unhedged => "No hedging",
+            Self::Timer => "A bare `tokio::time::timeout`",
             Self::Closure => "`hedge.run`",
             Self::Attribute => "The `hedge` key",
             Self::Tower => "`tower::hedge`",
@@ -68,6 +71,9 @@ impl Contender {
         let (hedge, owned) = (&Hedge::new(), backend.clone());
         match self {
             Self::Unhedged => trial.run(async |request| backend.answer(request).await.is_ok()),
+            Self::Timer => trial.run(async |request| {
+                tokio::time::timeout(Duration::from_millis(15), backend.answer(request)).await.is_ok()
+            }),
             Self::Closure => {
                 trial.run(async |request| hedge.run(|| backend.answer(request)).await.is_ok())
             }

@@ -108,7 +108,7 @@ pub fn print() -> Result<()> {
         "| | 2% slow: p99 | More requests | All turn slow: more requests | Follows 10× up, calls | 10× down, calls |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
-    for contender in Contender::ALL {
+    for contender in Contender::ALL.into_iter().filter(|&it| it != Contender::Timer) {
         let follows = |case| -> Result<String> {
             Ok(worst(contender, case)?.followed_after.map_or("never".into(), |it| it.to_string()))
         };

@@ -36,6 +36,7 @@ holders! {
     <> Hedge => |it| Some(it);
     <T> Option<T> => |it| it.as_ref()?.hedge();
     <T> &T => |it| T::hedge(it);
+    <T> &mut T => |it| T::hedge(it);
     <T> Box<T> => |it| T::hedge(it);
     <T> Arc<T> => |it| T::hedge(it);
     <T> LazyLock<T> => |it| T::hedge(it);
