@@ -9,6 +9,7 @@ const LAYERS: &[&str] = &[
     "time",
     "failure",
     "budget",
+    "hedge",
     "scope",
     "options",
     "policy",

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 use tonic::Code::{self, DeadlineExceeded, NotFound, Unavailable};
 use tonic::codegen::tokio_stream::StreamExt;
+use tower::{ServiceExt, service_fn};
 
 use crate::client::{
     DOWN, check, code, config, layer, messages, request, send, start, upload, with,
@@ -181,4 +182,31 @@ async fn a_stream_reaches_every_copy_until_it_outgrows_the_buffer() {
         assert_eq!((upload(&channel, slow).await, server.attempts()), expected, "{limit}");
         assert_eq!(server.seen().last().unwrap().body.len(), 9 * 107);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_copy_that_falls_out_of_the_buffer_does_not_end_the_call() {
+    let server = Server::new(&[Slow(50, NotFound)]);
+    let layer = layer(&hedging(json!({ "nonFatalStatusCodes": null }))).buffer_limit(500);
+    // The second copy reads nothing until the first has read it all.
+    let inner = server.channel();
+    let channel = layer.layer(service_fn(move |request: http::Request<_>| {
+        let inner = inner.clone();
+        async move {
+            if request.headers().contains_key("grpc-previous-rpc-attempts") {
+                sleep(ms(100)).await;
+            }
+            inner.oneshot(request).await
+        }
+    }));
+    let slow = messages(9, 100).then(|message| async {
+        sleep(ms(21)).await;
+        message
+    });
+    let mut client = tonic::client::Grpc::new(channel);
+    client.ready().await.unwrap();
+    let path = format!("/{}/Check", crate::client::SERVICE).parse().unwrap();
+    let codec = tonic_prost::ProstCodec::<_, ()>::default();
+    let result = client.client_streaming(tonic::Request::new(slow), path, codec).await;
+    assert_eq!(code(result), NotFound);
 }

@@ -72,7 +72,9 @@ impl Contender {
         match self {
             Self::Unhedged => trial.run(async |request| backend.answer(request).await.is_ok()),
             Self::Timer => trial.run(async |request| {
-                tokio::time::timeout(Duration::from_millis(15), backend.answer(request)).await.is_ok()
+                tokio::time::timeout(Duration::from_millis(15), backend.answer(request))
+                    .await
+                    .is_ok()
             }),
             Self::Closure => {
                 trial.run(async |request| hedge.run(|| backend.answer(request)).await.is_ok())

@@ -120,7 +120,8 @@ impl<S: Channel> Operation for Call<S> {
         // Readiness belongs to the instance that was polled, so that one goes with the attempt.
         let fresh = self.channel.clone();
         let channel = std::mem::replace(&mut self.channel, fresh);
-        let sender = Sender { channel, is_ready: attempt.number() == 1, is_broken: false, attempt };
+        let is_first = attempt.number() == 1;
+        let sender = Sender { channel, is_ready: is_first, is_broken: false, attempt, is_first };
         if let (Some(hedging), Outgoing::CopyOf(original)) = (self.hedging.take(), &outgoing) {
             return Box::pin(hedging.run(sender, original.clone()));
         }

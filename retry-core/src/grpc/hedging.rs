@@ -201,8 +201,8 @@ impl<S: Channel> HedgedCall<S> {
     fn send_next(&mut self, mut copies: Copies<'_>) {
         let mut attempt = self.attempt;
         attempt.number += 1;
-        let sender =
-            Sender { channel: self.channel.clone(), is_ready: false, is_broken: false, attempt };
+        let channel = self.channel.clone();
+        let sender = Sender { channel, is_ready: false, is_broken: false, attempt, is_first: true };
         let Some(Some(sending)) = self.may_send().then(|| self.send(sender)) else {
             self.left = 0;
             return;

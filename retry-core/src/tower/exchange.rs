@@ -157,9 +157,11 @@ where
     R: RetryRequest<S::Response>,
 {
     fn start_first(&mut self, attempt: Attempt) -> Self::Started {
-        let tether = self.request.as_mut().and_then(R::tether);
-        self.tethers = tether.map(|first| Box::new([first.clone(), first]));
-        self.start(attempt)
+        let first = self.request.as_mut().and_then(R::tether);
+        let sending = self.start(attempt);
+        let second = self.request.as_mut().and_then(R::tether);
+        self.tethers = first.zip(second).map(|both| Box::new(both.into()));
+        sending
     }
 
     fn has_copy(&self) -> bool {
@@ -167,10 +169,7 @@ where
     }
 
     fn start_copy(&mut self, _: Attempt) -> Option<Self::Started> {
-        let mut request = self.request.as_ref()?.replay()?;
-        if let (Some(tethers), Some(second)) = (&mut self.tethers, request.tether()) {
-            tethers[1] = second;
-        }
+        let request = self.request.as_ref()?.replay()?;
         Some(Sending::Waiting { call: Some(Box::new((self.service.clone(), request))) })
     }
 

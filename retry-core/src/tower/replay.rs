@@ -37,7 +37,10 @@ impl ReplayBody {
     /// Another reader from the same place, or `None` if this one is cut off. Any number of them
     /// can read at once. One that falls more than the limit behind another is cut off.
     pub(crate) fn copy(&self) -> Option<Self> {
-        let id = self.lock().copy(self.id)?;
+        let Some(id) = self.lock().copy(self.id) else {
+            self.tether.iter().for_each(Tether::cut);
+            return None;
+        };
         Some(Self { buffer: self.buffer.clone(), id, tether: self.tether.clone() })
     }
 
