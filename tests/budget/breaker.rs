@@ -12,6 +12,11 @@ async fn call(flaky: &Flaky, budget: &RetryBudget) -> Result<usize, ApiError> {
     flaky.call().await
 }
 
+#[method_retry(initial_interval_ms = 100, maximum_attempts = 3, budget = budget)]
+async fn text(flaky: &Flaky, budget: &RetryBudget) -> Result<usize, String> {
+    flaky.hit().map_err(|error| error.to_string())
+}
+
 async fn fail(budget: &RetryBudget, times: u32) {
     let once = every(1).maximum_attempts(1).build();
     for _ in 0..times {
@@ -46,19 +51,34 @@ async fn a_call_that_never_gets_an_attempt_is_aborted() {
         let (budget, flaky) = (shut(budget).await, Flaky::new(0));
         let Err(ApiError::Aborted(aborted)) = call(&flaky, &budget).await else { panic!("it ran") };
         assert_eq!((aborted.reason(), aborted.attempts()), (StopReason::BudgetExhausted, 0));
+        assert_eq!(aborted.to_string(), "the breaker is shut, so no attempt was made");
         assert_eq!((flaky.attempts(), flaky.elapsed()), (0, waited));
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_error_type_with_no_conversion_gets_a_real_last_attempt() {
-    #[method_retry(initial_interval_ms = 100, maximum_attempts = 3, budget = budget)]
-    async fn text(flaky: &Flaky, budget: &RetryBudget) -> Result<usize, String> {
-        flaky.hit().map_err(|error| error.to_string())
-    }
     let (budget, flaky) = (shut(RetryBudget::default()).await, Flaky::new(0));
     assert_eq!((text(&flaky, &budget).await, flaky.starts()), (Ok(1), vec![300]));
     assert!(!budget.is_shut());
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_funds_no_retry_of_such_an_attempt_when_failing_fast() {
+    let (budget, flaky) = (shut(RetryBudget::default().fail_fast()).await, Flaky::always());
+    assert_eq!((text(&flaky, &budget).await, flaky.attempts()), (Err("busy".into()), 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stopped_scope_ends_a_call_that_is_held_back() {
+    #[method_retry(initial_interval_ms = 100, budget = budget)]
+    async fn unlimited(flaky: &Flaky, budget: &RetryBudget) -> Result<usize, String> {
+        flaky.hit().map_err(|error| error.to_string())
+    }
+    let (budget, flaky) = (shut(RetryBudget::default()).await, Flaky::always());
+    let stopped = method_retry::RetryScope::new().stop_on(async {});
+    assert_eq!(stopped.run(unlimited(&flaky, &budget)).await, Err("busy".into()));
+    assert_eq!(flaky.starts(), [0]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -89,14 +89,53 @@ async fn the_layer_returns_the_last_response() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_call_that_cannot_keep_its_error_makes_its_last_attempt() {
+async fn a_call_that_cannot_keep_its_error_sends_nothing_unfunded() {
     #[method_retry(initial_interval_ms = 100, maximum_attempts = 4, budget = fixed(0))]
-    async fn local(flaky: &Flaky) -> Result<usize, Box<dyn Error>> {
+    async fn boxed(flaky: &Flaky) -> Result<usize, Box<dyn Error>> {
         Ok(flaky.hit()?)
     }
+
+    #[method_retry(initial_interval_ms = 100, maximum_attempts = 4, budget = fixed(1))]
+    async fn with_no_conversion(flaky: &Flaky) -> Result<usize, std::rc::Rc<ApiError>> {
+        Ok(flaky.hit()?)
+    }
+
     let flaky = Flaky::always();
-    assert!(local(&flaky).await.unwrap_err().is::<ApiError>());
-    assert_eq!(flaky.starts(), [0, 700]);
+    let text = boxed(&flaky).await.unwrap_err().to_string();
+    assert_eq!((&*text, flaky.attempts()), ("retry budget exhausted; the last error was: busy", 1));
+
+    let flaky = Flaky::always();
+    assert_eq!(*with_no_conversion(&flaky).await.unwrap_err(), ApiError::Busy);
+    assert_eq!((flaky.starts(), flaky.elapsed()), (vec![0, 100], 100));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_in_a_long_wait_makes_no_crowd() {
+    let budget = RetryBudget::default();
+    let hourly = every(3_600_000).budget(budget.clone()).build();
+    tokio::spawn(retry(&hourly, || async { Err::<(), _>(ApiError::Busy) }));
+    for _ in 0..6 {
+        let error = call(Arc::new(Flaky::always()), budget.clone()).detailed().await.unwrap_err();
+        assert_eq!(error.attempts(), 4);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn skipped_waits_refill_the_budget() {
+    let (flaky, options) = (Flaky::new(5), every(1000).budget(RetryBudget::new(1)).build());
+    let scope = method_retry::RetryScope::new().skip_waits();
+    assert_eq!(scope.run(retry(&options, || flaky.call())).await.unwrap(), 6);
+    assert_eq!(flaky.elapsed(), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_with_no_last_turn_drops_its_error_before_the_wait() {
+    let (held, options) = (Arc::new(()), every(1000).budget(fixed(0)).build());
+    let call = retry_if(&options, || async { Err::<(), _>(held.clone()) }, |_| true);
+    tokio::select! {
+        _ = call => panic!("it has no limit"),
+        () = async { sleep(ms(500)).await; assert_eq!(Arc::strong_count(&held), 1) } => {}
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -26,7 +26,7 @@ pub(crate) enum Outcome {
         prompt: bool,
     },
     /// The error is final, so the server is there to give it.
-    Refusal,
+    FinalError,
     Failure {
         is_first: bool,
         timed_out: bool,
@@ -58,7 +58,7 @@ impl Health {
         self.now < self.overload.end
     }
 
-    /// Whether timeouts keep coming, and no prompt answer shows that they are only a few requests'.
+    /// Whether timeouts have gone on for more than a moment, and no retry was prompt of late.
     pub(super) fn has_long_queue(&self) -> bool {
         self.now >= self.overload.start + MOMENT && self.now >= self.prompt_until
     }
@@ -67,7 +67,7 @@ impl Health {
         match outcome {
             Outcome::Success => self.sample(false),
             Outcome::Recovery { prompt: true } => self.prompt_until = self.now + PROMPT_LASTS,
-            Outcome::Recovery { prompt: false } | Outcome::Refusal => {}
+            Outcome::Recovery { prompt: false } | Outcome::FinalError => {}
             Outcome::Failure { is_first, timed_out } => {
                 self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
                 if is_first {

@@ -78,6 +78,8 @@ impl Rule {
 
     /// Lets time pass.
     pub(super) fn advance(&mut self, elapsed: Duration, crowded: bool) {
+        // A skipped wait can be of any length.
+        let elapsed = elapsed.min(Duration::from_secs(3600));
         self.health.now += elapsed;
         self.silence += elapsed;
         self.crowded = crowded;
@@ -105,7 +107,7 @@ impl Rule {
     /// Takes a token for `turn`, unless the attempt is all but sure to fail.
     pub(super) fn fund(&mut self, turn: Turn) -> bool {
         // Newer calls are testing the server anyway, so the tokens are kept for last turns.
-        let can_wait = self.crowded && self.health.is_down() && !turn.is_last;
+        let saves_token = self.crowded && self.health.is_down() && !turn.is_last;
         let is_held = self.is_shut() && (turn.is_first || self.crowded);
         let is_probe = self.silence >= PROBE_INTERVAL;
         if is_probe && turn.is_first {
@@ -113,7 +115,7 @@ impl Rule {
             self.silence = Duration::ZERO;
             return true;
         }
-        (is_probe || !(can_wait || is_held)) && self.take()
+        (is_probe || !(saves_token || is_held)) && self.take()
     }
 
     pub(super) fn record(&mut self, outcome: Outcome) {
@@ -133,9 +135,9 @@ impl Rule {
             {
                 self.tokens = 0.0;
             }
-            Outcome::Failure { .. } | Outcome::Refusal => {}
+            Outcome::Failure { .. } | Outcome::FinalError => {}
         }
-        // From here on successes go unseen, so the average would count only failures.
+        // At rest, successes are not recorded, so the average starts again.
         if self.is_at_rest() {
             self.health.failing_share = 0.0;
         }

@@ -4,16 +4,19 @@ use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::health::Outcome;
 use super::rule::{Rule, Turn};
 use crate::time::Clock;
 
+const LONG_WAIT: Duration = Duration::from_secs(20);
+
 /// Bounds the retries of every call that uses it or a clone of it. Make one for each server.
 ///
 /// A retry takes a token. One that cannot have a token is skipped, and its call goes on to the next
-/// wait. Successes and time put tokens back. While nothing fails, a call only reads two flags.
+/// wait. Successes and time put tokens back. While new calls keep failing, retries are skipped even
+/// with tokens left, but for probes and last turns. While nothing fails, a call only reads two flags.
 ///
 /// ```
 /// use std::sync::LazyLock;
@@ -34,7 +37,7 @@ struct Shared {
     is_at_rest: AtomicBool,
     is_shut: AtomicBool,
     fails_fast: AtomicBool,
-    /// The calls that hold a [`Ticket`].
+    /// The calls that hold a [`Ticket`], other than those in a long wait.
     tickets: AtomicUsize,
     /// The rule, and when it was last told the time.
     state: Mutex<(Rule, Option<Instant>)>,
@@ -87,7 +90,8 @@ impl RetryBudget {
         self.update(0, |rule| (rule.tokens + 1e-9) as u32)
     }
 
-    /// Whether the breaker is shut, so that a first attempt needs a token too.
+    /// Whether the breaker is shut, so that only probes are sent. That is the state which
+    /// other libraries call open, or tripped.
     #[must_use]
     #[inline]
     pub fn is_shut(&self) -> bool {
@@ -103,18 +107,18 @@ impl RetryBudget {
     pub(crate) fn record(&self, outcome: Outcome) {
         // A budget at rest is not written, so healthy calls do not contend for it.
         if matches!(outcome, Outcome::Failure { .. }) || !self.0.is_at_rest.load(Relaxed) {
-            self.record_locked(0, outcome);
+            self.record_locked(outcome);
         }
     }
 
-    fn record_locked(&self, own_tickets: usize, outcome: Outcome) {
-        self.update(own_tickets, |rule| rule.record(outcome));
+    fn record_locked(&self, outcome: Outcome) {
+        self.update(0, |rule| rule.record(outcome));
     }
 
     /// Counts a call among those that need tokens, until the ticket is dropped.
     pub(crate) fn ticket(&self) -> Ticket {
         self.0.tickets.fetch_add(1, Relaxed);
-        Ticket { budget: self.clone(), has_token: false }
+        Ticket { budget: self.clone(), has_token: false, in_crowd: true }
     }
 
     /// Brings the rule up to date, and applies `change` for a call that holds `own_tickets`.
@@ -154,6 +158,8 @@ pub(crate) struct Ticket {
     budget: RetryBudget,
     /// A token was taken ahead of the wait. It goes back if the call ends first.
     has_token: bool,
+    /// It is among the budget's `tickets`.
+    in_crowd: bool,
 }
 
 impl Ticket {
@@ -161,28 +167,50 @@ impl Ticket {
         &self.budget
     }
 
-    /// Takes the next turn's token now, if there is one.
+    fn update<T>(&self, change: impl FnOnce(&mut Rule) -> T) -> T {
+        self.budget.update(self.in_crowd.into(), change)
+    }
+
+    /// Takes the next turn's token now, if there is one and the breaker is not shut.
     pub(crate) fn reserve(&mut self) -> bool {
-        self.has_token = self.budget.update(1, Rule::take);
+        self.has_token = self.update(|rule| !rule.is_shut() && rule.take());
         self.has_token
+    }
+
+    /// A call that sleeps for long must not make a lone caller look like one of a crowd.
+    pub(crate) fn before_wait(&mut self, wait: Duration) {
+        self.set_in_crowd(wait < LONG_WAIT);
+    }
+
+    fn set_in_crowd(&mut self, in_crowd: bool) {
+        match (std::mem::replace(&mut self.in_crowd, in_crowd), in_crowd) {
+            (false, true) => _ = self.budget.0.tickets.fetch_add(1, Relaxed),
+            (true, false) => _ = self.budget.0.tickets.fetch_sub(1, Relaxed),
+            _ => {}
+        }
+    }
+
+    /// Lets a wait that a test skips count as time, so that the budget refills.
+    pub(crate) fn skip_time(&self, wait: Duration) {
+        self.update(|rule| rule.advance(wait, false));
     }
 
     /// Whether the attempt may start.
     pub(crate) fn fund(&mut self, turn: Turn) -> bool {
-        std::mem::take(&mut self.has_token) || self.budget.update(1, |rule| rule.fund(turn))
+        std::mem::take(&mut self.has_token) || self.update(|rule| rule.fund(turn))
     }
 
     /// Learns from the attempt.
     pub(crate) fn record(&self, outcome: Outcome) {
-        self.budget.record_locked(1, outcome);
+        self.update(|rule| rule.record(outcome));
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
         if self.has_token {
-            self.budget.update(1, |rule| rule.add(1.0));
+            self.update(|rule| rule.add(1.0));
         }
-        self.budget.0.tickets.fetch_sub(1, Relaxed);
+        self.set_in_crowd(false);
     }
 }

@@ -113,6 +113,9 @@ impl fmt::Display for Aborted {
         match (self.invalid_options(), self.reason()) {
             (Some(invalid), _) => return invalid.fmt(f),
             (None, StopReason::TimedOut) => write!(f, "attempt {} timed out", self.attempts())?,
+            (None, StopReason::BudgetExhausted) if self.attempts() == 0 => {
+                f.write_str("the breaker is shut, so no attempt was made")?;
+            }
             (None, reason) => reason.fmt(f)?,
         }
         self.last_error_text().map_or(Ok(()), |text| write!(f, "; the last error was: {text}"))

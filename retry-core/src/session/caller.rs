@@ -6,6 +6,7 @@ use super::attempt::Attempt;
 use super::failed::{Ending, Failed};
 use super::hooks::Hooks;
 use super::report;
+use crate::error::Aborted;
 use crate::failure::Chain;
 use crate::policy::{Sources, StopReason};
 
@@ -26,6 +27,12 @@ pub(crate) struct Caller<'a, T, E> {
 }
 
 impl<T, E> Caller<'_, T, E> {
+    /// Whether the call can end with no error from its body.
+    pub(super) fn can_abort(&mut self) -> bool {
+        let sample = || Aborted::new(StopReason::BudgetExhausted, 1, None);
+        self.is_detailed || self.hooks.convert(&sample()).is_some()
+    }
+
     /// Reports that the call gives up, and gives what it returns.
     pub(super) fn give_up(
         &self,

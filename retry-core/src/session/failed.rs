@@ -86,7 +86,7 @@ impl<T, E> Failed<T, E> {
             _ if matches!(self, Self::NotReady(_)) => Some(Outcome::Success),
             FailureClass::Cancelled => None,
             FailureClass::NonRetryable if !matches!(self, Self::Aborted(..)) => {
-                Some(Outcome::Refusal)
+                Some(Outcome::FinalError)
             }
             _ => {
                 let timed_out =

@@ -7,6 +7,9 @@ use crate::failure::{Failure, Parked};
 
 /// Room for one value, or none.
 pub trait Slot<V>: Default {
+    /// False if it never keeps an error.
+    const HAS_ROOM: bool = true;
+
     /// Keeps the value if it can, and otherwise drops it.
     fn put(&mut self, value: V);
 
@@ -25,6 +28,8 @@ impl<V> Slot<V> for Option<V> {
 }
 
 impl<V> Slot<V> for () {
+    const HAS_ROOM: bool = false;
+
     fn put(&mut self, _: V) {}
 
     fn take(&mut self) -> Option<V> {
@@ -56,6 +61,8 @@ impl<E: Failure> Slot<E> for ParkedSlot<E> {
 pub struct Kept<ValueSlot, ErrorSlot>(ValueSlot, ErrorSlot);
 
 impl<T, E, A: Slot<T>, B: Slot<E>> Slot<Result<T, E>> for Kept<A, B> {
+    const HAS_ROOM: bool = B::HAS_ROOM;
+
     fn put(&mut self, result: Result<T, E>) {
         match result {
             Ok(value) => self.0.put(value),

@@ -13,7 +13,7 @@ use crate::policy::{Decision, StopReason};
 use crate::scope::Listener;
 use crate::time::{Clock, after};
 
-/// An attempt that uses less than this share of its timeout has met no queue.
+/// An attempt that takes less than its timeout divided by this has met no queue.
 const PROMPT_SHARE: u32 = 4;
 
 /// All that a first success does not need.
@@ -47,11 +47,15 @@ impl<K> Retries<K> {
         K: Slot<Result<T, E>>,
     {
         self.listeners = Box::default();
-        let interrupted = now.interruption().and_then(|reason| self.end_in_wait(caller, reason));
-        if let Some(ending) = interrupted {
+        let interruption = now.interruption();
+        if let Some(ending) = interruption.and_then(|reason| self.end_in_wait(caller, reason)) {
             return Step::Stop(ending);
         }
         self.turns = self.turns.saturating_add(1);
+        if interruption.is_some() {
+            // The call must end and has no error to end with, so it makes one last attempt.
+            self.ticket = None;
+        }
         if let Some(step) = self.fund_or_skip(caller, now) {
             return step;
         }
@@ -105,8 +109,6 @@ impl<K> Retries<K> {
         let failed = match self.kept.take().filter(|_| reason != StopReason::TimedOut) {
             Some(Ok(value)) => Failed::NotReady(value),
             Some(Err(error)) => Failed::Error(error),
-            // The error could not be kept, and another attempt will give a real one.
-            None if reason == StopReason::BudgetExhausted && self.attempts > 0 => return None,
             None => {
                 let why = if self.was_cut { StopReason::TimedOut } else { reason };
                 Failed::aborted(
@@ -121,7 +123,11 @@ impl<K> Retries<K> {
 
     /// How long the driver really waits.
     pub(super) fn wait(&mut self, now: &Situation, wait: Duration) -> Duration {
+        if let Some(ticket) = &mut self.ticket {
+            ticket.before_wait(wait);
+        }
         if now.scope.skips_waits {
+            self.ticket.iter().for_each(|ticket| ticket.skip_time(wait));
             self.times.skipped = self.times.skipped.saturating_add(wait);
             return Duration::ZERO;
         }

@@ -78,6 +78,11 @@ impl Situation {
         }
     }
 
+    /// Whether some limit makes one of the call's turns the last.
+    pub(super) fn has_last_turn(&self) -> bool {
+        self.policy.maximum_attempts().is_some() || self.policy.fields.time_limit().is_some()
+    }
+
     /// Whether an interruption would need the last result. A timeout does not.
     pub(super) fn may_interrupt(&self) -> bool {
         let blocking_limit = self.policy.total_timeout().filter(|_| self.clock == Clock::System);

@@ -138,7 +138,10 @@ impl<K: Default> Session<K> {
 
         let was_cut = matches!(failed, Failed::Aborted(..));
         let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
-        let (wait, ticket) = match retry {
+        // A call with no way to end in a wait must be funded before it, while it has its error.
+        let pays_first =
+            budget.is_some_and(|it| it.fails_fast() || !(K::HAS_ROOM || caller.can_abort()));
+        let (wait, ticket) = match retry.and_then(|retry| reserve_if(pays_first, retry)) {
             Ok(retry) => retry,
             Err(Stop::Verdict(reason)) => return Break(caller.give_up(failed, reason, attempt)),
             Err(Stop::Limit(limit)) => {
@@ -149,7 +152,7 @@ impl<K: Default> Session<K> {
         let event = RetryEvent { function, attempt, wait, failure_type, error: None };
         failed.report_retry(caller.sources, caller.hooks, &event);
 
-        let may_end = now.may_interrupt() || budget.is_some_and(|it| !it.fails_fast());
+        let may_end = now.may_interrupt() || budget.is_some() && !pays_first && now.has_last_turn();
         let retries = self.retries.0.get_or_insert_default();
         if (may_end || now.policy.fields.has_timeout()) && matches!(failed, Failed::Error(_)) {
             retries.last_text = view.printable().map(|error| error.to_string().into());
@@ -225,8 +228,14 @@ fn plan_retry(
         }
         Decision::Wait(wait) => wait,
     };
-    let mut ticket = budget.map(RetryBudget::ticket);
-    if ticket.as_mut().is_some_and(|it| it.budget().fails_fast() && !it.reserve()) {
+    Ok((wait, budget.map(RetryBudget::ticket)))
+}
+
+fn reserve_if(
+    pays_first: bool,
+    (wait, mut ticket): (Duration, Option<Ticket>),
+) -> Result<(Duration, Option<Ticket>), Stop> {
+    if pays_first && !ticket.as_mut().is_some_and(Ticket::reserve) {
         return Err(Stop::Limit(StopReason::BudgetExhausted));
     }
     Ok((wait, ticket))
