@@ -81,11 +81,14 @@ impl<S: Transport> Client<S> {
     }
 }
 
-/// A client with a retry policy, throttling and this `timeout` in its service config.
+/// A client with a retry policy and this `timeout` in its service config.
 pub fn retrying(
     channel: &Channel,
     timeout: &str,
+    is_throttled: bool,
 ) -> Result<Client<GrpcRetryService<Channel>>, BoxError> {
+    let throttling =
+        if is_throttled { r#"{ "maxTokens": 10, "tokenRatio": 0.1 }"# } else { "null" };
     let config = ServiceConfig::from_json(&format!(
         r#"{{
             "methodConfig": [{{
@@ -96,7 +99,7 @@ pub fn retrying(
                     "backoffMultiplier": 2, "retryableStatusCodes": ["UNAVAILABLE"]
                 }}
             }}],
-            "retryThrottling": {{ "maxTokens": 10, "tokenRatio": 0.1 }}
+            "retryThrottling": {throttling}
         }}"#
     ))?;
     Ok(Client::new(GrpcRetryLayer::new(config).layer(channel.clone()), None))

@@ -9,7 +9,8 @@ use tower::BoxError;
 fn main() -> Result<(), BoxError> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let channel = runtime.block_on(connect())?;
-    let (mut bare, mut layer) = (Client::new(channel.clone(), None), retrying(&channel, "0s")?);
+    let (mut bare, mut layer) =
+        (Client::new(channel.clone(), None), retrying(&channel, "0s", true)?);
 
     println!("| Unary call | Bare, bytes allocated | Layer, bytes allocated |\n|---|---|---|");
     for size in [100, MB] {
