@@ -20,6 +20,7 @@ const LAYERS: &[&str] = &[
     "config",
     "stub",
     "tower",
+    "grpc",
     "expansion",
 ];
 

@@ -11,16 +11,22 @@ const ROUNDS: usize = 2001;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), BoxError> {
     let channel = connect().await?;
-    println!("| Message | Deadline | Bare, calls/s | Layer's share |\n|---|---|---|---|");
+    println!("| Message | Beside the policy | Bare, calls/s | Layer's share |\n|---|---|---|---|");
     for (size, calls) in [(100, 20), (MB, 1)] {
         let message = Bytes::from(vec![7; size]);
-        for (name, own, configured) in [
-            ("None", None, "0s"),
-            ("Both", Some(Duration::from_secs(60)), "60s"),
-            ("Layer only", None, "60s"),
+        for (name, own, configured, is_throttled) in [
+            ("Nothing", None, "0s", false),
+            ("Throttling", None, "0s", true),
+            (
+                "A timeout, which the bare channel has too",
+                Some(Duration::from_secs(60)),
+                "60s",
+                false,
+            ),
+            ("A timeout", None, "60s", false),
         ] {
             let mut bare = Client::new(channel.clone(), own);
-            let mut layer = retrying(&channel, configured)?;
+            let mut layer = retrying(&channel, configured, is_throttled)?;
             let (mut rates, mut shares) = (Vec::new(), Vec::new());
             // The two take turns in short batches, so that a busy machine slows them alike.
             for _ in 0..ROUNDS {
