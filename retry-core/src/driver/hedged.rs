@@ -8,40 +8,13 @@ use std::time::Duration;
 
 use pin_project_lite::pin_project;
 
+use super::hedgeable::Hedgeable;
 use super::operation::Operation;
 use crate::hedge::{Hedge, Meter, Race};
 use crate::options::Annotation;
 use crate::policy::{Sources, VariantName};
 use crate::session::{Attempt, CopyVerdict, Slot, copy_sent, copy_won, judge_copy};
 use crate::time::{Clock, Sleeper, after};
-
-/// An operation whose attempts can have two copies at once, numbered 0 and 1.
-pub trait Hedgeable: Operation {
-    /// Starts copy 0.
-    #[inline]
-    fn start_first(&mut self, attempt: Attempt) -> Self::Started {
-        self.start(attempt)
-    }
-
-    /// Whether the attempt that has just started may be sent twice.
-    #[inline]
-    fn has_copy(&self) -> bool {
-        true
-    }
-
-    /// Starts copy 1, if that is still possible.
-    fn start_copy(&mut self, attempt: Attempt) -> Option<Self::Started> {
-        Some(self.start(attempt))
-    }
-
-    /// Takes from a copy the input that it shares with the other.
-    fn cut_off(&self, _copy: usize) {}
-
-    /// Whether a copy has lost that input, so that its failure says nothing of the server.
-    fn is_cut_off(&self, _copy: usize) -> bool {
-        false
-    }
-}
 
 /// The operation `O`, hedged by `H`. `K` holds a result, and `W` is where the timer lives.
 pub struct Hedged<O, H: Borrow<Hedge>, K, W> {

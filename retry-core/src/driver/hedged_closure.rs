@@ -5,7 +5,8 @@ use std::future::poll_fn;
 use std::pin::pin;
 
 use super::closure::{ByClassifier, ByFlags, Closure, HasKeys};
-use super::hedged::{Hedgeable, Hedged};
+use super::hedgeable::Hedgeable;
+use super::hedged::Hedged;
 use super::operation::{Operation, OptionsSlot};
 use crate::failure::{Failure, FailureClass};
 use crate::hedge::Hedge;

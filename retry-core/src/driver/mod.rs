@@ -4,6 +4,7 @@ mod blocking;
 mod call;
 mod closure;
 mod future;
+mod hedgeable;
 mod hedged;
 mod hedged_closure;
 mod once;
@@ -16,7 +17,8 @@ pub use closure::{
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
 pub use future::Driver;
-pub use hedged::{Copies, Hedgeable, Hedged};
+pub use hedgeable::Hedgeable;
+pub use hedged::{Copies, Hedged};
 pub use once::AttemptError;
 #[cfg(feature = "tower")]
 pub(crate) use operation::Detail;
