@@ -7,6 +7,8 @@ use method_retry_grpc_bench::{Client, MB, Transport, connect, retrying};
 use tower::BoxError;
 
 const ROUNDS: usize = 2001;
+/// The same as the config's `"60s"`.
+const SECONDS: u64 = 60;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), BoxError> {
@@ -19,7 +21,7 @@ async fn main() -> Result<(), BoxError> {
             ("Throttling", None, "0s", true),
             (
                 "A timeout, which the bare channel has too",
-                Some(Duration::from_secs(60)),
+                Some(Duration::from_secs(SECONDS)),
                 "60s",
                 false,
             ),
