@@ -26,6 +26,8 @@
 //! | Let an error say whether to retry it | [`Failure`](trait@Failure) |
 //! | Learn why a call gave up | [`RetryError`] |
 //! | Retry without an annotation | [`retry`], [`retry_blocking`] |
+//! | Write the loop yourself | [`RetrySession`] |
+//! | Set a deadline, or shut down | [`RetryScope`] |
 //! | Bound retries in an outage | [`Jitter`], [`RetryBudget`] |
 //!
 //! The manual is in the package's `docs` folder.
@@ -46,6 +48,9 @@ pub use method_retry_core::{
     register_failure, retry, retry_blocking, retry_if, retry_if_blocking, retry_while,
     retry_while_blocking,
 };
+pub use method_retry_core::{Lent, RetrySession, retry_with};
+#[cfg(feature = "stream")]
+pub use method_retry_core::{RetryStream, retry_stream};
 pub use method_retry_macros::Failure;
 /// Gives a function its retry policy, or a trait its stub.
 ///
@@ -73,9 +78,12 @@ mod manual {
         config "../docs/config.md" "yaml",
         http "../docs/http.md" "reqwest",
         idempotency "../docs/idempotency.md" "reqwest",
+        long_lived "../docs/long-lived-work.md" "stream",
         merging "../docs/merging.md",
         nested_retries "../docs/nested-retries.md",
         outages "../docs/outages.md",
+        recipes "../docs/tokens-and-schedules.md",
+        scopes "../docs/deadlines-and-shutdown.md",
         testing "../docs/testing.md",
         traits "../docs/traits.md",
         visibility "../docs/visibility.md",

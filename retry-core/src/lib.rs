@@ -39,6 +39,9 @@ pub use driver::{
     AttemptError, Call, Detailed, Retry, retry, retry_blocking, retry_if, retry_if_blocking,
     retry_while, retry_while_blocking,
 };
+pub use driver::{Lent, RetrySession, retry_with};
+#[cfg(feature = "stream")]
+pub use driver::{RetryStream, retry_stream};
 pub use error::{Aborted, RetryError};
 pub use failure::{ApplicationFailure, Cancelled, Failure, FailureClass, find_failure};
 pub use options::{

@@ -14,6 +14,7 @@ use super::operation::{Detail, Operation, OptionsSlot, Plain};
 use crate::error::RetryError;
 use crate::options::RetryOptions;
 use crate::policy::{InvalidOptions, RetryPolicy};
+use crate::scope::current_deadline;
 use crate::session::{Attempt, Slot};
 use crate::time::{Clock, Sleeper, after};
 
@@ -175,15 +176,18 @@ impl<C: Call> Retry<C> {
 impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     /// Runs exactly one attempt, for a workflow engine that schedules the others.
     ///
-    /// The body's `attempt = …` reports `number` and `timeout`, but nothing cuts it. Run-time
-    /// options, `retry_while` and `on_retry` play no part: read them from [`policy`](Self::policy).
+    /// The body's `attempt = …` reports `number` and `timeout`, but nothing cuts it. The timeout
+    /// is a deadline for the calls inside.
+    ///
+    /// Run-time options, `retry_while` and `on_retry` play no part: read them from
+    /// [`policy`](Self::policy).
     ///
     /// # Errors
     ///
     /// The body's error, classified.
     pub async fn once(self, number: u32, timeout: Option<Duration>) -> Result<T, AttemptError<E>> {
         let deadline = timeout.map(|timeout| after(Clock::System.now(), timeout));
-        let attempt = Attempt::new(number, deadline, None, Clock::System);
+        let attempt = Attempt::new(number, deadline, current_deadline(), Clock::System);
         let mut call = pin!(self.call);
         poll_fn(|cx| call.as_mut().__poll_once(cx, attempt)).await
     }

@@ -200,7 +200,7 @@ trait HasKeys {
     const KEYS: Keys;
 }
 
-struct ByFlags;
+pub(super) struct ByFlags;
 
 impl HasKeys for ByFlags {
     const KEYS: Keys = Keys::NONE;
@@ -212,7 +212,7 @@ impl<T, E: Failure> Hooks<T, E> for ByFlags {
     }
 }
 
-struct ByClassifier<C>(C);
+pub(super) struct ByClassifier<C>(pub(super) C);
 
 impl<C> HasKeys for ByClassifier<C> {
     const KEYS: Keys = Keys { retry_if: true, ..Keys::NONE };

@@ -32,10 +32,10 @@ pin_project! {
 
 pin_project! {
     /// The session and the timer. Their code is shared by all functions with the same result type.
-    struct Pacer<K, W> {
-        session: Session<K>,
+    pub(super) struct Pacer<K, W> {
+        pub(super) session: Session<K>,
         #[pin]
-        timer: Timer<W>,
+        pub(super) timer: Timer<W>,
     }
 }
 
@@ -77,6 +77,9 @@ where
                     },
                 };
                 this.pacer.as_mut().project().timer.set(attempt.deadline);
+                // A closure or a service may do some of the attempt's work before it gives a future.
+                let deadline = attempt.deadline.filter(|_| sources.may_have_timeout());
+                let _deadline = deadline.map(Deadline::enter);
                 this.attempt.set(Some(operation.start(attempt)));
             }
             let Some(mut running) = this.attempt.as_mut().as_pin_mut() else { unreachable!() };
@@ -119,7 +122,7 @@ where
 impl<K: Default, W: Sleeper> Pacer<K, W> {
     /// Sits out the wait, if there is one. Then gives the next attempt, or the end of the call.
     #[inline(never)]
-    fn poll_turn<T, E, Form: ErrorForm<E>>(
+    pub(super) fn poll_turn<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         sources: Sources<'_>,
@@ -142,7 +145,7 @@ impl<K: Default, W: Sleeper> Pacer<K, W> {
     /// Ends the call, or starts its wait. `None` is an attempt that was cut.
     #[cold]
     #[inline(never)]
-    fn fail<T, E, Form: ErrorForm<E>>(
+    pub(super) fn fail<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         sources: Sources<'_>,

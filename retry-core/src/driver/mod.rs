@@ -1,21 +1,30 @@
 //! Short loops that run attempts and wait between them. The session takes every decision.
 
 mod blocking;
+mod by_hand;
 mod call;
 mod closure;
 mod future;
+mod lent;
 mod once;
 mod operation;
+mod progressed;
 mod redact;
+#[cfg(feature = "stream")]
+mod stream;
 
 pub(crate) use blocking::block;
+pub use by_hand::RetrySession;
 pub use call::{Call, Detailed, Outcome, Retry};
 pub use closure::{
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
 pub use future::Driver;
+pub use lent::{Lent, retry_with};
 pub use once::AttemptError;
 #[cfg(feature = "tower")]
 pub(crate) use operation::Detail;
 pub(crate) use operation::Plain;
 pub use operation::{Operation, OptionsSlot};
+#[cfg(feature = "stream")]
+pub use stream::{RetryStream, retry_stream};

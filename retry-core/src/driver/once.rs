@@ -10,6 +10,7 @@ use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass, OwnedName, View, causes};
 use crate::options::{Entry, Keys};
 use crate::policy::{List, ListedPattern, StopReason};
+use crate::scope::Deadline;
 use crate::session::{Attempt, Filters, Hooks, entry_matches};
 
 /// The failure of [one attempt](crate::Retry::once), with all that an engine needs to record it.
@@ -119,6 +120,7 @@ pub(super) fn poll_once<O: Operation<Started = F>, F: Future<Output = O::Finishe
     cx: &mut Context<'_>,
     attempt: Attempt,
 ) -> Poll<Result<O::Ok, AttemptError<O::Error>>> {
+    let _deadline = attempt.deadline.map(Deadline::enter);
     if running.is_none() {
         running.set(Some(operation.start(attempt)));
     }

@@ -66,6 +66,8 @@ pub struct Keys {
     pub attempt: bool,
     /// The function blocks, so nothing can cut its attempts.
     pub blocking: bool,
+    /// The user's own loop runs the attempts, so nothing can cut them.
+    pub by_hand: bool,
 }
 
 impl Keys {
@@ -82,6 +84,7 @@ impl Keys {
         budget: false,
         attempt: false,
         blocking: false,
+        by_hand: false,
     };
 
     /// The rule that the attribute breaks, if any.

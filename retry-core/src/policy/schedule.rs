@@ -81,7 +81,7 @@ impl RetryPolicy {
         let timeout = |attempt| fields.timeout(attempt, Duration::ZERO);
         let last = self.maximum_attempts().unwrap_or(u32::MAX);
         let longest = timeout(last)?;
-        if self.reset_after().is_some_and(|long| longest >= long) {
+        if last > 1 && self.reset_after().is_some_and(|long| longest >= long) {
             return self.total_timeout();
         }
         let by_attempts = self.maximum_attempts().map(|attempts| {

@@ -8,7 +8,7 @@ use std::fmt;
 pub enum StopReason {
     /// The merged options break a rule. No attempt was made.
     InvalidOptions,
-    /// The failure was a cancellation, or the [scope](crate::RetryScope::stop_on) stopped.
+    /// The failure was a cancellation, or the [scope](crate::RetryScope::stop_on) stopped a retry.
     Cancelled,
     /// The failure is flagged, listed or filtered as one not to retry.
     NonRetryable,

@@ -46,6 +46,21 @@ impl Drop for Deadline {
     }
 }
 
+/// Runs `work` as if no scope or attempt were in force.
+pub(super) fn outside<T>(work: impl FnOnce() -> T) -> T {
+    struct Suspended(Vec<Limits>);
+
+    impl Drop for Suspended {
+        fn drop(&mut self) {
+            SCOPES.set(std::mem::take(&mut self.0));
+        }
+    }
+
+    let _deadline = Deadline { outer: DEADLINE.take() };
+    let _suspended = Suspended(SCOPES.take());
+    work()
+}
+
 /// Runs `work` with `limits` in force. They are moved in and out again, so nothing is cloned.
 pub(super) fn within<T>(limits: &mut Limits, work: impl FnOnce() -> T) -> T {
     struct Entered<'a>(&'a mut Limits);

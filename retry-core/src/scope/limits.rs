@@ -37,12 +37,20 @@ impl Limits {
         self.stops.iter().any(|stop| stop.has_fired())
     }
 
-    pub(super) fn start_signals(&self) {
+    /// Polls the signals that are due. One such as `ctrl_c()` hears nothing before its first poll.
+    #[inline]
+    pub(super) fn advance_signals(&self) {
         self.stops.iter().for_each(|stop| _ = stop.has_fired());
     }
 
-    /// Wakes `waker` when that may have changed, until the result is dropped.
-    pub(crate) fn listen(&self, waker: &Waker) -> Box<[Listener]> {
-        self.stops.iter().map(|stop| stop.listen(waker)).collect()
+    /// As [`has_stopped`](Self::has_stopped), and if not, has `waker` woken when that may have
+    /// changed. `listeners` holds its place until the next call, or until it is dropped.
+    pub(crate) fn poll_stopped(&self, listeners: &mut Box<[Listener]>, waker: &Waker) -> bool {
+        let is_current = listeners.len() == self.stops.len()
+            && self.stops.iter().zip(&*listeners).all(|(stop, it)| stop.will_wake(it, waker));
+        if !is_current {
+            *listeners = self.stops.iter().map(|stop| stop.listen(waker)).collect();
+        }
+        self.has_stopped()
     }
 }

@@ -1,16 +1,18 @@
 //! The public face of a scope.
 
 use std::fmt;
-use std::pin::Pin;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Instant;
 
 use pin_project_lite::pin_project;
+use tokio::task::coop::unconstrained;
 
-use super::current::{current_limits, within};
+use super::current::{current_limits, outside, within};
 use super::limits::Limits;
-use super::signal::Signal;
+use super::signal::{Listener, Signal};
 
 /// Limits for every retried call that runs inside it, however deep and of whatever kind.
 ///
@@ -54,12 +56,22 @@ impl RetryScope {
     }
 
     /// Once `signal` completes, a wait ends at once, with the last error and
-    /// [`StopReason::Cancelled`](crate::StopReason::Cancelled). A running attempt finishes.
+    /// [`StopReason::Cancelled`](crate::StopReason::Cancelled). A running attempt finishes,
+    /// and a first attempt always runs.
+    ///
+    /// The code in the scope polls `signal`, so it needs no task. If that code blocks outside a
+    /// runtime, `signal` must work there, as a channel or a cancellation token does.
     pub fn stop_on(self, signal: impl Future + Send + 'static) -> Self {
+        let signal = async {
+            // Neither the scopes nor the spent cooperative budget of whoever polls it apply to it.
+            let mut signal = pin!(unconstrained(signal));
+            poll_fn(|cx| outside(|| signal.as_mut().poll(cx))).await;
+        };
         self.and(&Limits { stops: vec![Arc::new(Signal::new(signal))], ..Limits::default() })
     }
 
-    /// Caps the attempts of each call. It never raises a limit, and a first attempt always runs.
+    /// Lowers each call's `maximum_attempts` to this. A first attempt always runs, and a call that
+    /// makes progress starts its count again.
     pub fn maximum_attempts(self, attempts: u32) -> Self {
         self.and(&Limits { maximum_attempts: Some(attempts), ..Limits::default() })
     }
@@ -76,11 +88,12 @@ impl RetryScope {
 
     /// Runs `future` inside the scope.
     pub fn run<F: IntoFuture>(&self, future: F) -> Scoped<F::IntoFuture> {
-        Scoped { future: future.into_future(), limits: self.0.clone(), has_started: false }
+        Scoped { future: future.into_future(), limits: self.0.clone(), listeners: Box::default() }
     }
 
     /// Runs `work` inside the scope, on this thread.
     pub fn run_blocking<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.0.advance_signals();
         within(&mut self.0.clone(), work)
     }
 }
@@ -101,7 +114,7 @@ pin_project! {
         #[pin]
         future: F,
         limits: Limits,
-        has_started: bool,
+        listeners: Box<[Listener]>,
     }
 }
 
@@ -110,11 +123,13 @@ impl<F: Future> Future for Scoped<F> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<F::Output> {
         let this = self.project();
-        if !std::mem::replace(this.has_started, true) {
-            // A signal such as `ctrl_c()` starts to listen only when it is first polled.
-            this.limits.start_signals();
+        this.limits.advance_signals();
+        let polled = within(this.limits, || this.future.poll(cx));
+        // A signal with several steps, such as a grace period, must advance while no call waits.
+        if polled.is_pending() && this.limits.can_stop() {
+            this.limits.poll_stopped(this.listeners, cx.waker());
         }
-        within(this.limits, || this.future.poll(cx))
+        polled
     }
 }
 

@@ -19,8 +19,10 @@ pub(super) struct Signal {
 
 #[derive(Default)]
 struct Listeners {
-    /// The future has been polled since it last asked to be.
+    /// False until the future's first poll, and again each time that it wakes its waker.
     is_polled: AtomicBool,
+    /// How often the listeners have been woken, each time losing their places.
+    round: AtomicU64,
     next_key: AtomicU64,
     wakers: Mutex<HashMap<u64, Waker>>,
 }
@@ -30,11 +32,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Signal {
-    pub(super) fn new(future: impl Future + Send + 'static) -> Self {
-        let future = Mutex::new(Some(Box::pin(async { drop(future.await) }) as _));
+    pub(super) fn new(future: impl Future<Output = ()> + Send + 'static) -> Self {
+        let future = Mutex::new(Some(Box::pin(future) as _));
         Self { future, has_fired: false.into(), listeners: Arc::default() }
     }
 
+    /// Whether the future has completed. Polls it first, if a poll is due.
     pub(super) fn has_fired(&self) -> bool {
         let is_polled = &self.listeners.is_polled;
         if !is_polled.load(SeqCst) && !is_polled.swap(true, SeqCst) {
@@ -53,20 +56,32 @@ impl Signal {
         }
         drop(slot);
         self.has_fired.store(true, SeqCst);
-        // A listener may have looked, and gone back to sleep, during this poll.
+        // During this poll, another thread may have found `has_fired` false and gone to sleep.
         self.listeners.wake_all();
     }
 
     pub(super) fn listen(&self, waker: &Waker) -> Listener {
         let key = self.listeners.next_key.fetch_add(1, SeqCst);
+        let round = self.listeners.round.load(SeqCst);
         lock(&self.listeners.wakers).insert(key, waker.clone());
-        Listener { listeners: self.listeners.clone(), key }
+        Listener { listeners: self.listeners.clone(), key, round, waker: waker.clone() }
+    }
+
+    /// Whether `listener` still holds a place for `waker` with this signal.
+    pub(super) fn will_wake(&self, listener: &Listener, waker: &Waker) -> bool {
+        Arc::ptr_eq(&self.listeners, &listener.listeners)
+            && listener.round == self.listeners.round.load(SeqCst)
+            && listener.waker.will_wake(waker)
     }
 }
 
 impl Listeners {
     fn wake_all(&self) {
-        let wakers = std::mem::take(&mut *lock(&self.wakers));
+        let wakers = {
+            let mut wakers = lock(&self.wakers);
+            self.round.fetch_add(1, SeqCst);
+            std::mem::take(&mut *wakers)
+        };
         wakers.into_values().for_each(Waker::wake);
     }
 }
@@ -82,6 +97,8 @@ impl Wake for Listeners {
 pub(crate) struct Listener {
     listeners: Arc<Listeners>,
     key: u64,
+    round: u64,
+    waker: Waker,
 }
 
 impl Drop for Listener {

@@ -5,6 +5,7 @@ mod caller;
 mod failed;
 mod hooks;
 mod kept;
+mod long_lived;
 mod progress;
 mod report;
 mod retries;

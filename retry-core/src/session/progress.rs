@@ -1,8 +1,11 @@
 //! How a body tells its call that it has made progress.
 //!
-//! An `Attempt` is `Copy` and may be sent anywhere, so it cannot own a flag. Flags are therefore
-//! never freed: a call borrows one from a pool. A flag holds an even number that changes with each
-//! attempt, and a mark adds one to it, so that a mark from an old attempt does nothing.
+//! An `Attempt` is `Copy` and may outlive its call, so it can only refer to a flag that is never
+//! freed. A call takes a flag from a pool and gives it back, so there are never more flags than
+//! the most calls that ran at once.
+//!
+//! A flag is a counter, and odd means "progressed". Each attempt moves it on to a new even number,
+//! and can mark it only while it still holds that number. So a stale `Attempt` marks nothing.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,7 +16,7 @@ static POOL: Mutex<Vec<&'static AtomicU64>> = Mutex::new(Vec::new());
 /// A call's flag.
 pub struct Progress(&'static AtomicU64);
 
-/// Lets one attempt mark the flag.
+/// Lets one attempt mark the flag. The number is the flag's value when that attempt began.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Marker(&'static AtomicU64, u64);
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::attempt::Attempt;
 use super::caller::{Caller, Step};
 use super::failed::{Ending, Failed};
 use super::kept::Slot;
@@ -57,12 +58,17 @@ impl<K> Retries<K> {
         }
         // The error may hold something that the attempt needs, such as a pool's only connection.
         drop(self.kept.take());
+        Step::Attempt(self.begin_attempt(now))
+    }
+
+    /// Counts an attempt that starts now.
+    pub(super) fn begin_attempt(&mut self, now: &Situation) -> Attempt {
         self.attempts = self.attempts.saturating_add(1);
         self.times.attempt_began = now.elapsed;
         let (attempt, timeout) = now.attempt(self.attempts, self.attempts.min(self.turns));
         let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_SHARE);
         self.prompt_until = prompt.map(|prompt| after(Clock::Tokio.now(), prompt));
-        Step::Attempt(attempt)
+        attempt
     }
 
     /// `None` if the attempt runs.

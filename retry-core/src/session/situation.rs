@@ -26,6 +26,8 @@ pub(super) struct Situation {
     pub(super) scope: Limits,
     pub(super) elapsed: Duration,
     clock: Clock,
+    /// If not, `total_timeout` acts as `expiration`.
+    can_cut: bool,
 }
 
 impl Situation {
@@ -42,9 +44,11 @@ impl Situation {
             let now = clock.now();
             elapsed =
                 elapsed.saturating_add(now.saturating_duration_since(*started.get_or_insert(now)));
+            // The clock did not move in a skipped wait, so the deadline comes nearer instead.
             scope.deadline = scope.deadline.map(|it| it.checked_sub(skipped).unwrap_or(now));
         }
-        Self { policy, scope, elapsed, clock }
+        let can_cut = !sources.keys().blocking && !sources.keys().by_hand;
+        Self { policy, scope, elapsed, clock, can_cut }
     }
 
     /// Moves `expiration` to count from the last reset, and lets the scope tighten the limits.
@@ -71,7 +75,7 @@ impl Situation {
         let has_passed = |limit: Option<Duration>| limit.is_some_and(|it| self.elapsed >= it);
         if self.scope.has_stopped() {
             Some(StopReason::Cancelled)
-        } else if has_passed(self.policy.total_timeout()) && self.clock != Clock::System {
+        } else if has_passed(self.policy.total_timeout()) && self.can_cut {
             Some(StopReason::TimedOut)
         } else {
             has_passed(self.policy.fields.time_limit()).then_some(StopReason::Expired)
@@ -80,8 +84,8 @@ impl Situation {
 
     /// Whether an interruption would need the last result. A timeout does not.
     pub(super) fn may_interrupt(&self) -> bool {
-        let blocking_limit = self.policy.total_timeout().filter(|_| self.clock == Clock::System);
-        self.scope.can_stop() || self.policy.expiration().or(blocking_limit).is_some()
+        let uncut_limit = self.policy.total_timeout().filter(|_| !self.can_cut);
+        self.scope.can_stop() || self.policy.expiration().or(uncut_limit).is_some()
     }
 
     /// Attempt `number`, which starts now and is the `step`th since the last reset.

@@ -23,8 +23,8 @@ use crate::time::after;
 /// The state of one call. `K` holds its last result through a wait.
 pub(crate) struct Session<K> {
     /// When the call began, if a limit needs to know.
-    started: Option<Instant>,
-    retries: Rare<Box<Retries<K>>>,
+    pub(super) started: Option<Instant>,
+    pub(super) retries: Rare<Box<Retries<K>>>,
 }
 
 impl<K> Default for Session<K> {
@@ -48,7 +48,7 @@ impl<K: Default> Session<K> {
 
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
+    pub(crate) fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
         let ((needs_clock, timeout), mut deadline) = (limits.first_limits(), None);
         if needs_clock {
             let now = *self.started.insert(keys.clock().now());
@@ -167,14 +167,11 @@ impl<K: Default> Session<K> {
     /// Whether the scope has stopped. If not, it wakes `waker` when it may have.
     pub(crate) fn is_stopped(&mut self, waker: &Waker) -> bool {
         let scope = current_limits();
-        if let Some(retries) = &mut self.retries.0 {
-            retries.listeners = scope.listen(waker);
-        }
-        scope.has_stopped()
+        self.retries.0.as_mut().is_some_and(|it| scope.poll_stopped(&mut it.listeners, waker))
     }
 
     /// The number of the latest attempt, its turn, and the times.
-    fn counts(&self) -> (u32, u32, Times) {
+    pub(super) fn counts(&self) -> (u32, u32, Times) {
         let first = (1, 1, Times::default());
         self.retries.0.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
     }

@@ -1,0 +1,54 @@
+//! The extra steps of a session that outlives one call: a loop by hand, or a stream.
+
+use super::attempt::Attempt;
+use super::retries::Retries;
+use super::situation::Situation;
+use super::state::Session;
+use crate::policy::Sources;
+use crate::rare::Rare;
+
+impl<K: Default> Session<K> {
+    /// Moves the session out, to one that keeps another type of result. A kept result is dropped.
+    pub(crate) fn take_as<Other: Default>(&mut self) -> Session<Other> {
+        let retries = self.retries.0.take().map(|it| {
+            Box::new(Retries {
+                attempts: it.attempts,
+                turns: it.turns,
+                times: it.times,
+                ticket: it.ticket,
+                prompt_until: it.prompt_until,
+                last_text: it.last_text,
+                was_cut: it.was_cut,
+                kept: Other::default(),
+                listeners: Box::default(),
+            })
+        });
+        Session { started: self.started.take(), retries: Rare(retries) }
+    }
+
+    /// Counts the next attempt, after a wait that was dropped. The budget does not fund it.
+    pub(crate) fn abandon_wait(&mut self, sources: Sources<'_>) -> Option<Attempt> {
+        let retries = self.retries.0.as_mut()?;
+        retries.ticket = None;
+        retries.turns = retries.turns.saturating_add(1);
+        let now = Situation::new(sources, &mut self.started, retries.times.skipped);
+        Some(retries.begin_attempt(&now))
+    }
+}
+
+#[cfg(feature = "stream")]
+impl<K: Default> Session<K> {
+    /// Tells the budget of a success, though the attempt goes on.
+    pub(crate) fn after_first_item(&mut self, sources: Sources<'_>) {
+        self.after_success(sources);
+        if let Some(retries) = &mut self.retries.0 {
+            retries.ticket = None;
+        }
+    }
+
+    /// The running attempt, with its own timeout started again.
+    pub(crate) fn renew_attempt(&mut self, sources: Sources<'_>) -> Attempt {
+        let (number, _, times) = self.counts();
+        Situation::new(sources, &mut self.started, times.skipped).attempt(number, 1).0
+    }
+}
