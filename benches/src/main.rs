@@ -1,10 +1,12 @@
-//! Prints the tables in this folder's README. Name `calls`, `scale` or `builds` to print only those.
+//! Prints the tables in this folder's README. Name `calls`, `scale`, `stopping` or `builds` to
+//! print only those.
 
 mod builds;
 mod calls;
 mod contenders;
 mod instructions;
 mod scale;
+mod stopping;
 mod work;
 
 use std::{env, fs};
@@ -19,7 +21,7 @@ fn main() -> Result<()> {
             return Ok(());
         }
         ["--spawn", contender, calls] => return scale::child(contender.parse()?, calls.parse()?),
-        [] => vec!["calls", "scale", "builds"],
+        [] => vec!["calls", "scale", "stopping", "builds"],
         ref named => named.to_vec(),
     };
     ensure!(!cfg!(debug_assertions), "run this with --release");
@@ -29,8 +31,9 @@ fn main() -> Result<()> {
         match part {
             "calls" => calls::print(&scratch)?,
             "scale" => scale::print()?,
+            "stopping" => stopping::print(),
             "builds" => builds::print(&scratch)?,
-            other => bail!("unknown part `{other}`: name calls, scale or builds"),
+            other => bail!("unknown part `{other}`: name calls, scale, stopping or builds"),
         }
     }
     Ok(())

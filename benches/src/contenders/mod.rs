@@ -1,6 +1,7 @@
 //! Every contender, grouped with the baseline that it is measured against.
 
 mod boxed;
+pub mod long_lived;
 pub mod ours;
 pub mod peers;
 
@@ -80,9 +81,11 @@ macro_rules! group {
         }),*] }
     };
 }
+use group;
 
 pub fn groups() -> Vec<Group> {
-    vec![functions(), timeouts(), both_timeouts(), boxed(), layers(), blocking()]
+    let calls = [functions(), timeouts(), both_timeouts(), boxed(), layers(), blocking()];
+    calls.into_iter().chain(long_lived::groups()).collect()
 }
 
 fn functions() -> Group {

@@ -16,7 +16,12 @@ impl<E, H: Hooks<(), E>> Hooks<(), E> for Progressed<H> {
         self.hooks.inspector()
     }
 
-    fn classify(&mut self, error: &E, attempt: u32, hint: Option<Duration>) -> Option<FailureClass> {
+    fn classify(
+        &mut self,
+        error: &E,
+        attempt: u32,
+        hint: Option<Duration>,
+    ) -> Option<FailureClass> {
         self.hooks.classify(error, attempt, hint)
     }
 
