@@ -62,10 +62,12 @@ pub(super) fn outside<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Runs `work` with `limits` in force. They are moved in and out again, so nothing is cloned.
+#[inline]
 pub(super) fn within<T>(limits: &mut Limits, work: impl FnOnce() -> T) -> T {
     struct Entered<'a>(&'a mut Limits);
 
     impl Drop for Entered<'_> {
+        #[inline]
         fn drop(&mut self) {
             *self.0 = SCOPES.with_borrow_mut(Vec::pop).unwrap_or_default();
         }

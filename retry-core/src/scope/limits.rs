@@ -28,11 +28,13 @@ impl Limits {
         }
     }
 
+    #[inline]
     pub(crate) fn can_stop(&self) -> bool {
         !self.stops.is_empty()
     }
 
     /// Whether a future given to `stop_on` has completed.
+    #[inline]
     pub(crate) fn has_stopped(&self) -> bool {
         self.stops.iter().any(|stop| stop.has_fired())
     }

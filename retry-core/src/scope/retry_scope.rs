@@ -87,6 +87,7 @@ impl RetryScope {
     }
 
     /// Runs `future` inside the scope.
+    #[inline]
     pub fn run<F: IntoFuture>(&self, future: F) -> Scoped<F::IntoFuture> {
         Scoped { future: future.into_future(), limits: self.0.clone(), listeners: Box::default() }
     }

@@ -3,12 +3,13 @@
 //! No task owns it. It is polled with a waker that wakes every listener, and the first of them to
 //! run polls it again.
 
-use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Wake, Waker};
+
+use slab::Slab;
 
 pub(super) struct Signal {
     /// `None` once it has completed.
@@ -21,10 +22,10 @@ pub(super) struct Signal {
 struct Listeners {
     /// False until the future's first poll, and again each time that it wakes its waker.
     is_polled: AtomicBool,
-    /// How often the listeners have been woken, each time losing their places.
+    /// How often the listeners have been woken, each time losing their places. It changes only
+    /// while `wakers` is locked.
     round: AtomicU64,
-    next_key: AtomicU64,
-    wakers: Mutex<HashMap<u64, Waker>>,
+    wakers: Mutex<Slab<Waker>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -61,16 +62,15 @@ impl Signal {
     }
 
     pub(super) fn listen(&self, waker: &Waker) -> Listener {
-        let key = self.listeners.next_key.fetch_add(1, SeqCst);
-        let round = self.listeners.round.load(SeqCst);
-        lock(&self.listeners.wakers).insert(key, waker.clone());
+        let mut wakers = lock(&self.listeners.wakers);
+        let (key, round) = (wakers.insert(waker.clone()), self.listeners.round.load(SeqCst));
         Listener { listeners: self.listeners.clone(), key, round, waker: waker.clone() }
     }
 
     /// Whether `listener` still holds a place for `waker` with this signal.
     pub(super) fn will_wake(&self, listener: &Listener, waker: &Waker) -> bool {
         Arc::ptr_eq(&self.listeners, &listener.listeners)
-            && listener.round == self.listeners.round.load(SeqCst)
+            && listener.has_place()
             && listener.waker.will_wake(waker)
     }
 }
@@ -82,7 +82,7 @@ impl Listeners {
             self.round.fetch_add(1, SeqCst);
             std::mem::take(&mut *wakers)
         };
-        wakers.into_values().for_each(Waker::wake);
+        wakers.into_iter().for_each(|(_, waker)| waker.wake());
     }
 }
 
@@ -96,15 +96,23 @@ impl Wake for Listeners {
 /// A waker's place among the listeners, good for one wake.
 pub(crate) struct Listener {
     listeners: Arc<Listeners>,
-    key: u64,
+    key: usize,
     round: u64,
     waker: Waker,
 }
 
+impl Listener {
+    fn has_place(&self) -> bool {
+        self.round == self.listeners.round.load(SeqCst)
+    }
+}
+
 impl Drop for Listener {
     fn drop(&mut self) {
-        let waker = lock(&self.listeners.wakers).remove(&self.key);
-        // Dropping a waker may drop a task, so it happens outside the lock.
-        drop(waker);
+        let mut wakers = lock(&self.listeners.wakers);
+        // Dropping a task's last waker may run any code, but `self.waker` outlives the lock.
+        if self.has_place() {
+            wakers.remove(self.key);
+        }
     }
 }

@@ -136,7 +136,7 @@ impl<K: Default> Session<K> {
             ));
         }
         let budget =
-            self.tell_budget(caller.sources, &failed, failed.outcome(class, attempt, &chain));
+            self.tell_budget(caller.sources, &failed, || failed.outcome(class, attempt, &chain));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
         let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
@@ -181,7 +181,7 @@ impl<K: Default> Session<K> {
         &mut self,
         sources: Sources<'a>,
         failed: &Failed<T, E>,
-        outcome: Option<Outcome>,
+        outcome: impl FnOnce() -> Option<Outcome>,
     ) -> Option<&'a RetryBudget> {
         let budget = sources.budget()?;
         // A value that is not ready is the server's success, and waiting for it costs nothing.
@@ -192,7 +192,7 @@ impl<K: Default> Session<K> {
         if let Some(retries) = &mut self.retries.0 {
             retries.ticket = None;
         }
-        outcome.inspect(|&outcome| budget.record(outcome));
+        outcome().inspect(|&outcome| budget.record(outcome));
         Some(budget)
     }
 }
