@@ -83,9 +83,10 @@ impl<T, E> Failed<T, E> {
         const TIMEOUTS: [&str; 4] = ["TimedOut", "Timeout", "DeadlineExceeded", "504"];
 
         match class {
+            _ if matches!(self, Self::NotReady(_)) => Some(Outcome::Success),
             FailureClass::Cancelled => None,
             FailureClass::NonRetryable if !matches!(self, Self::Aborted(..)) => {
-                Some(Outcome::Refusal)
+                Some(Outcome::FinalError)
             }
             _ => {
                 let timed_out =

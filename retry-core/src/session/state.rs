@@ -84,10 +84,8 @@ impl<K: Default> Session<K> {
 
     #[inline]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
-        if let Some(budget) = sources.budget()
-            && !self.retries.0.as_ref().is_some_and(|retries| retries.record_recovery())
-        {
-            budget.record(Outcome::Success);
+        if let Some(budget) = sources.budget() {
+            self.tell_budget_of_success(budget);
         }
     }
 
@@ -135,12 +133,15 @@ impl<K: Default> Session<K> {
                 caller.hooks.inspector(),
             ));
         }
-        let budget =
-            self.tell_budget(caller.sources, &failed, || failed.outcome(class, attempt, &chain));
+        let budget = (caller.sources.budget())
+            .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
         let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
-        let (wait, ticket) = match retry {
+        // A call with no way to end in a wait must be funded before it, while it has its error.
+        let pays_first =
+            budget.is_some_and(|it| it.fails_fast() || !(K::HAS_ROOM || caller.can_abort()));
+        let (wait, ticket) = match retry.and_then(|retry| reserve_if(pays_first, retry)) {
             Ok(retry) => retry,
             Err(Stop::Verdict(reason)) => return Break(caller.give_up(failed, reason, attempt)),
             Err(Stop::Limit(limit)) => {
@@ -151,7 +152,7 @@ impl<K: Default> Session<K> {
         let event = RetryEvent { function, attempt, wait, failure_type, error: None };
         failed.report_retry(caller.sources, caller.hooks, &event);
 
-        let may_end = now.may_interrupt() || budget.is_some_and(|it| !it.fails_fast());
+        let may_end = now.may_interrupt() || budget.is_some() && !pays_first && now.has_last_turn();
         let retries = self.retries.0.get_or_insert_default();
         if (may_end || now.policy.fields.has_timeout()) && matches!(failed, Failed::Error(_)) {
             retries.last_text = view.printable().map(|error| error.to_string().into());
@@ -176,24 +177,27 @@ impl<K: Default> Session<K> {
         self.retries.0.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
     }
 
-    /// Tells the budget of a failure. Gives the budget, if a retry would be charged to it.
-    fn tell_budget<'a, T, E>(
-        &mut self,
-        sources: Sources<'a>,
-        failed: &Failed<T, E>,
-        outcome: impl FnOnce() -> Option<Outcome>,
-    ) -> Option<&'a RetryBudget> {
-        let budget = sources.budget()?;
-        // A value that is not ready is the server's success, and waiting for it costs nothing.
-        if let Failed::NotReady(_) = failed {
-            self.after_success(sources);
-            return None;
+    /// Tells the budget of an attempt that is not a success for the call. False if a retry of it is
+    /// free: the server answered well, and only its value is not ready.
+    fn tell_budget(&mut self, budget: &RetryBudget, outcome: Option<Outcome>) -> bool {
+        if let Some(Outcome::Success) = outcome {
+            self.tell_budget_of_success(budget);
+            return false;
         }
         if let Some(retries) = &mut self.retries.0 {
             retries.ticket = None;
         }
-        outcome().inspect(|&outcome| budget.record(outcome));
-        Some(budget)
+        if let Some(outcome) = outcome {
+            budget.record(outcome);
+        }
+        true
+    }
+
+    #[inline]
+    fn tell_budget_of_success(&self, budget: &RetryBudget) {
+        if !self.retries.0.as_ref().is_some_and(|retries| retries.record_recovery()) {
+            budget.record(Outcome::Success);
+        }
     }
 }
 
@@ -221,8 +225,14 @@ fn plan_retry(
         }
         Decision::Wait(wait) => wait,
     };
-    let mut ticket = budget.map(RetryBudget::ticket);
-    if ticket.as_mut().is_some_and(|it| it.budget().fails_fast() && !it.reserve()) {
+    Ok((wait, budget.map(RetryBudget::ticket)))
+}
+
+fn reserve_if(
+    pays_first: bool,
+    (wait, mut ticket): (Duration, Option<Ticket>),
+) -> Result<(Duration, Option<Ticket>), Stop> {
+    if pays_first && !ticket.as_mut().is_some_and(Ticket::reserve) {
         return Err(Stop::Limit(StopReason::BudgetExhausted));
     }
     Ok((wait, ticket))
