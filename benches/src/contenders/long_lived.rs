@@ -21,7 +21,7 @@ pub fn groups() -> [Group; 3] {
 }
 
 pub fn far_off() -> Instant {
-    Instant::now() + Duration::from_secs(365 * 24 * 3600)
+    Instant::now() + Duration::from_secs(10_000_000)
 }
 
 fn scopes() -> Group {
