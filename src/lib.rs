@@ -36,6 +36,8 @@
 
 #[cfg(feature = "yaml")]
 pub use method_retry_core::YamlError;
+#[cfg(feature = "grpc")]
+pub use method_retry_core::grpc;
 #[cfg(feature = "http")]
 pub use method_retry_core::http;
 #[cfg(feature = "tower")]
@@ -76,6 +78,7 @@ mod manual {
         classification "../docs/classification.md",
         closures_and_tower "../docs/closures-and-tower.md" "tower",
         config "../docs/config.md" "yaml",
+        grpc "../docs/grpc.md" "grpc",
         http "../docs/http.md" "reqwest",
         idempotency "../docs/idempotency.md" "reqwest",
         long_lived "../docs/long-lived-work.md" "stream",

@@ -20,6 +20,9 @@ mod time;
 #[cfg(feature = "tower")]
 pub mod tower;
 
+#[cfg(feature = "grpc")]
+pub mod grpc;
+
 #[doc(hidden)]
 pub mod expansion;
 

@@ -137,7 +137,8 @@ impl<K: Default> Session<K> {
             .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
-        let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
+        let decision = now.decide_at(caller.hooks.pace(&now.policy, turn, class), turn, class);
+        let retry = plan_retry(&now, decision, caller.hooks.can_repeat(), budget);
         // A call with no way to end in a wait must be funded before it, while it has its error.
         let pays_first =
             budget.is_some_and(|it| it.fails_fast() || !(K::HAS_ROOM || caller.can_abort()));
