@@ -69,6 +69,8 @@ pub struct Keys {
     pub attempt: bool,
     /// The function blocks, so nothing can cut its attempts.
     pub blocking: bool,
+    /// The user's own loop runs the attempts, so nothing can cut them.
+    pub by_hand: bool,
 }
 
 impl Keys {
@@ -86,6 +88,7 @@ impl Keys {
         hedge: false,
         attempt: false,
         blocking: false,
+        by_hand: false,
     };
 
     /// The rule that the attribute breaks, if any.

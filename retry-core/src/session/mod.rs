@@ -7,6 +7,7 @@ mod failed;
 mod hedge_report;
 mod hooks;
 mod kept;
+mod long_lived;
 mod progress;
 mod report;
 mod retries;
