@@ -122,9 +122,8 @@ impl<S: Channel> HedgedCall<S> {
             }
             if !copies.is_running() {
                 // Only a pushback leaves a wait, and a scope's stop ends it.
-                let scope = current_limits();
-                self.listeners = scope.listen(cx.waker());
-                if self.left == 0 || scope.has_stopped() {
+                if self.left == 0 || current_limits().poll_stopped(&mut self.listeners, cx.waker())
+                {
                     return Poll::Ready(self.last_failure.take().expect("a copy has failed"));
                 }
             }

@@ -1,12 +1,25 @@
-//! What the result of one copy means for a hedged attempt.
+//! Whether an attempt may have a copy, and what the result of one copy means for it.
 
 use std::time::Duration;
 
 use super::failed::Failed;
 use super::hooks::Hooks;
+use super::situation::Situation;
+use super::state::Session;
 use super::verdict::Filters;
+use crate::budget::RetryBudget;
 use crate::failure::{Chain, FailureClass};
 use crate::policy::Sources;
+
+impl<K: Default> Session<K> {
+    /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
+    pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
+        let (_, _, times) = self.counts();
+        let mut now = Situation::new(sources, &mut self.started, times.skipped);
+        now.apply_limits(times.reset_at);
+        now.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)
+    }
+}
 
 pub(crate) enum CopyVerdict {
     Success,

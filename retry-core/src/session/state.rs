@@ -172,14 +172,6 @@ impl<K: Default> Session<K> {
         self.retries.0.as_mut().is_some_and(|it| scope.poll_stopped(&mut it.listeners, waker))
     }
 
-    /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
-    pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
-        let (_, _, times) = self.counts();
-        let mut now = Situation::new(sources, &mut self.started, times.skipped);
-        now.apply_limits(times.reset_at);
-        now.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)
-    }
-
     /// The number of the latest attempt, its turn, and the times.
     pub(super) fn counts(&self) -> (u32, u32, Times) {
         let first = (1, 1, Times::default());
