@@ -15,6 +15,7 @@ use crate::failure::{ApplicationFailure, ByFailure, Failure, Inspect, Inspector}
 use crate::hedge::Hedge;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::StopReason;
+use crate::rare::Rare;
 use crate::session::{Attempt, Hooks};
 use crate::time::{BoxedSleep, InlineSleep};
 
@@ -61,11 +62,13 @@ where
         hedge: Option<&Hedge>,
     ) -> Self {
         let overrides = request.retry_options().cloned();
-        let exchange = Exchange { service, request: Some(request), tethers: None };
-        let driver = match hedge.cloned() {
+        let exchange = Exchange { service, request: Some(request), tethers: Rare(None) };
+        let driver = match hedge {
             None => Drivers::Plain { driver: Driver::new(exchange, options) },
-            hedge => Drivers::Hedged {
-                driver: Box::pin(Driver::new(Hedged::new(exchange, hedge), options)),
+            Some(hedge) => Drivers::Hedged {
+                driver: out_of_line(|| {
+                    Box::pin(Driver::new(Hedged::new(exchange, Some(hedge.clone())), options))
+                }),
             },
         };
         Self { driver, overrides }
@@ -87,7 +90,9 @@ where
         let overrides = this.overrides.as_ref();
         match this.driver.project() {
             DriversProjection::Plain { driver } => driver.drive::<Detail>(cx, overrides),
-            DriversProjection::Hedged { driver } => driver.as_mut().drive::<Detail>(cx, overrides),
+            DriversProjection::Hedged { driver } => {
+                out_of_line(|| driver.as_mut().drive::<Detail>(cx, overrides))
+            }
         }
     }
 }
@@ -96,6 +101,13 @@ impl<S, R, F, T, E> fmt::Debug for ResponseFuture<S, R, F, T, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ResponseFuture").finish_non_exhaustive()
     }
+}
+
+/// Keeps the code for hedging from slowing a layer that has no hedge.
+#[cold]
+#[inline(never)]
+fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// The error of a service that can take no more requests.
@@ -109,7 +121,7 @@ struct Exchange<S, R> {
     /// What the next attempt sends.
     request: Option<R>,
     /// To the streaming bodies of a hedged attempt's copies.
-    tethers: Option<Box<[Tether; 2]>>,
+    tethers: Rare<Box<[Tether; 2]>>,
 }
 
 impl<S, R> Operation for Exchange<S, R>
@@ -160,7 +172,7 @@ where
         let first = self.request.as_mut().and_then(R::tether);
         let sending = self.start(attempt);
         let second = self.request.as_mut().and_then(R::tether);
-        self.tethers = first.zip(second).map(|both| Box::new(both.into()));
+        self.tethers.0 = first.zip(second).map(|both| Box::new(both.into()));
         sending
     }
 
@@ -174,11 +186,11 @@ where
     }
 
     fn cut_off(&self, copy: usize) {
-        self.tethers.iter().for_each(|tethers| tethers[copy].cut());
+        self.tethers.0.iter().for_each(|tethers| tethers[copy].cut());
     }
 
     fn is_cut_off(&self, copy: usize) -> bool {
-        self.tethers.as_ref().is_some_and(|tethers| tethers[copy].is_cut())
+        self.tethers.0.as_ref().is_some_and(|tethers| tethers[copy].is_cut())
     }
 }
 
