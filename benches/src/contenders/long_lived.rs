@@ -9,8 +9,8 @@ use method_retry::{RetryError, RetryOptions, RetryScope, RetrySession, retry_str
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::ours::{plain, schedule};
-use super::{Contender, Group, block_on, group, opaque, peers};
+use super::ours::{in_scope, schedule};
+use super::{Contender, Group, block_on, group, opaque};
 use crate::work::{ATTEMPTS, CAP, Fault, Reply, Scenario, Script, WAIT, attempt, work};
 
 /// The items in each stream.
@@ -30,14 +30,13 @@ fn scopes() -> Group {
         "loop by hand" {
             let (deadline, token) = (far_off(), CancellationToken::new());
         } => until::<BYTES>(s, deadline, &token),
-        "**attribute, in no scope**" => plain::<BYTES>(s),
         "**entering a scope with a deadline**" {
             let scope = RetryScope::new().deadline(far_off());
-        } => scope.run(plain::<BYTES>(s)),
+        } => scope.run(in_scope::<BYTES>(s)),
         "**entering a scope with both**" {
             let signal = CancellationToken::new().cancelled_owned();
             let scope = RetryScope::new().deadline(far_off()).stop_on(signal);
-        } => scope.run(plain::<BYTES>(s)),
+        } => scope.run(in_scope::<BYTES>(s)),
     }
 }
 
@@ -62,7 +61,6 @@ pub async fn until<const BYTES: usize>(
 fn sessions() -> Group {
     group! { "A loop with its own state", s,
         "no retries" => work::<BYTES>(s),
-        "loop by hand" => peers::plain::by_hand::<BYTES>(s),
         "**a new session**" { let options = schedule().build(); } => in_new_session::<BYTES>(s, &options),
         "**a stored session**" {
             let mut session = schedule().build().session().expect("valid options");

@@ -84,7 +84,7 @@ macro_rules! group {
 use group;
 
 pub fn groups() -> Vec<Group> {
-    let calls = [functions(), timeouts(), both_timeouts(), boxed(), layers(), blocking()];
+    let calls = [functions(), three_callers(), timeouts(), both_timeouts(), boxed(), layers(), blocking()];
     calls.into_iter().chain(long_lived::groups()).collect()
 }
 
@@ -106,6 +106,18 @@ fn functions() -> Group {
             let stub = ServiceStub::builder(Direct).options(&PARTIAL).build().expect("valid options");
         } => stub.call::<BYTES>(s),
         "**closure**" { let options = &*WHOLE; } => ours::closure::<BYTES>(s, options),
+    }
+}
+
+/// A contender's three runs share one function here, so the compiler is less willing to inline it.
+fn three_callers() -> Group {
+    group! { "A small function with three callers", s,
+        "no retries" => work::<2>(s),
+        "loop by hand" => plain::by_hand::<2>(s),
+        "backon" => plain::backon::<2>(s),
+        "tokio-retry" => plain::tokio_retry::<2>(s),
+        "retry-if" => plain::retry_if::<2>(s),
+        "**attribute**" => ours::plain::<2>(s),
     }
 }
 

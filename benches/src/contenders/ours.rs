@@ -30,6 +30,8 @@ macro_rules! annotated {
 
 annotated! {
     plain(script) WAIT;
+    // The same again, because a second caller would change how `plain` is compiled.
+    in_scope(script) WAIT;
     with_key(script, options: &RetryOptions) WAIT, options = options;
     one_timeout(script) WAIT, attempt_timeout = ATTEMPT_TIMEOUT;
     both_timeouts(script) WAIT, attempt_timeout = ATTEMPT_TIMEOUT, total_timeout = TOTAL_TIMEOUT;
