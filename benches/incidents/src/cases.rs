@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use crate::contenders::{AWS, BACKON};
 use crate::server::Incident::{
     self, BadKey, BadReplica, Collapse, Down, Flaky, Flapping, Hang, RateLimit,
 };
@@ -28,8 +29,8 @@ pub struct Table {
     pub rate: f64,
     pub attempts: u32,
     pub arrangement: Arrangement,
-    /// The AWS SDK takes far longer to simulate than the others.
-    pub has_aws: bool,
+    /// The contenders that take too long to simulate here.
+    pub left_out: &'static [&'static str],
     pub incidents: &'static [(&'static str, Incident)],
 }
 
@@ -43,7 +44,7 @@ const USUAL: &[(&str, Incident)] = &[
 ];
 
 const BASE: Table = Table {
-    has_aws: false,
+    left_out: &[AWS],
     title: "500 calls a second",
     rate: 500.0,
     attempts: 10,
@@ -52,10 +53,10 @@ const BASE: Table = Table {
 };
 
 pub const TABLES: &[Table] = &[
-    Table { has_aws: true, ..BASE },
+    Table { left_out: &[], ..BASE },
     Table {
         title: "Other incidents",
-        has_aws: true,
+        left_out: &[],
         incidents: &[
             ("Hang", Hang),
             ("Bad replica", BadReplica),
@@ -77,6 +78,7 @@ pub const TABLES: &[Table] = &[
     Table {
         title: "Three tiers that finish abandoned work",
         arrangement: Arrangement::ThreeTiers { finish_abandoned: true },
+        left_out: &[AWS, BACKON],
         ..BASE
     },
 ];

@@ -16,10 +16,11 @@ use crate::cases::MakeClient;
 use crate::simulation::{Client, FIRST_WAIT, LONGEST_WAIT, Request, TIMEOUT, client, schedule};
 
 pub const AWS: &str = "AWS's standard strategy";
+pub const BACKON: &str = "backon";
 
 pub const CONTENDERS: &[(&str, MakeClient)] = &[
     ("No retries", |_| client(schedule(1))),
-    ("backon", backon),
+    (BACKON, backon),
     ("backon with tower's `TpsBudget`", tps_budget),
     (AWS, aws::client),
     ("backon around failsafe's breaker", breaker),

@@ -12,7 +12,7 @@ mod simulation;
 use anyhow::Result;
 
 use cases::{MakeClient, TABLES, Table};
-use contenders::{AWS, CONTENDERS};
+use contenders::CONTENDERS;
 use server::Incident;
 
 /// The calls a second that the seeds of a cell add up to, within 1 to 30 seeds.
@@ -54,7 +54,7 @@ fn main() -> Result<()> {
             "--:|".repeat(names.len())
         );
         for &(name, make) in chosen(CONTENDERS, |(name, _)| name) {
-            if name == AWS && !table.has_aws {
+            if table.left_out.contains(&name) {
                 continue;
             }
             let cells = table.incidents.iter().map(|&(_, incident)| cell(table, incident, make));

@@ -84,7 +84,8 @@ macro_rules! group {
 use group;
 
 pub fn groups() -> Vec<Group> {
-    let calls = [functions(), three_callers(), timeouts(), both_timeouts(), boxed(), layers(), blocking()];
+    let calls =
+        [functions(), three_callers(), timeouts(), both_timeouts(), boxed(), layers(), blocking()];
     calls.into_iter().chain(long_lived::groups()).collect()
 }
 
