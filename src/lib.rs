@@ -23,6 +23,8 @@
 //! |---|---|
 //! | Annotate a function or a trait | [`method_retry`](macro@method_retry) |
 //! | Override a policy | [`RetryOptions`], [`RetrySettings`] |
+//! | Share a policy among functions | [`Preset`] |
+//! | Change policies by name, while the program runs | `RetryConfig`, with the feature `config` |
 //! | Let an error say whether to retry it | [`Failure`](trait@Failure) |
 //! | Learn why a call gave up | [`RetryError`] |
 //! | Retry without an annotation | [`retry`], [`retry_blocking`] |
@@ -41,10 +43,14 @@ pub use method_retry_core::tower;
 pub use method_retry_core::{
     Aborted, ApplicationFailure, Attempt, AttemptError, Call, Cancelled, Decision, Detailed,
     Failure, FailureClass, InvalidOptions, Jitter, ListedPattern, Method, PolicyField, PolicyLayer,
-    Retry, RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder, RetryPolicy,
-    RetryScope, RetrySettings, ScheduledAttempt, Scoped, StopReason, StubBuilder, find_failure,
-    register_failure, retry, retry_blocking, retry_if, retry_if_blocking, retry_while,
-    retry_while_blocking,
+    Preset, Retry, RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder,
+    RetryPolicy, RetryScope, RetrySettings, ScheduledAttempt, Scoped, StopReason, StubBuilder,
+    find_failure, register_failure, retry, retry_blocking, retry_if, retry_if_blocking,
+    retry_while, retry_while_blocking,
+};
+#[cfg(feature = "config")]
+pub use method_retry_core::{
+    AnnotatedFunction, ConfigFault, InvalidConfig, RetryConfig, functions,
 };
 pub use method_retry_macros::Failure;
 /// Gives a function its retry policy, or a trait its stub.

@@ -20,7 +20,8 @@ async fn an_outage_adds_only_a_bucket_of_retries() {
         server.call().await
     }
     let server = Arc::new(Flaky::always());
-    let options = RetryOptions::builder().budget(RetryBudget::with_refill(100, 0).fail_fast()).build();
+    let options =
+        RetryOptions::builder().budget(RetryBudget::with_refill(100, 0).fail_fast()).build();
     let calls: JoinSet<_> =
         (0..10_000).map(|_| call(server.clone()).with_options(&options)).collect();
     for result in calls.join_all().await {

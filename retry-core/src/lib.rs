@@ -35,6 +35,8 @@ pub mod expansion;
 pub use budget::RetryBudget;
 #[cfg(feature = "yaml")]
 pub use config::YamlError;
+#[cfg(feature = "config")]
+pub use config::{AnnotatedFunction, ConfigFault, InvalidConfig, RetryConfig, functions};
 pub use driver::{
     AttemptError, Call, Detailed, Retry, retry, retry_blocking, retry_if, retry_if_blocking,
     retry_while, retry_while_blocking,
@@ -42,7 +44,8 @@ pub use driver::{
 pub use error::{Aborted, RetryError};
 pub use failure::{ApplicationFailure, Cancelled, Failure, FailureClass, find_failure};
 pub use options::{
-    Jitter, PolicyField, PolicyLayer, RetryEvent, RetryOptions, RetryOptionsBuilder, RetrySettings,
+    Jitter, PolicyField, PolicyLayer, Preset, RetryEvent, RetryOptions, RetryOptionsBuilder,
+    RetrySettings,
 };
 pub use policy::{
     Decision, InvalidOptions, ListedPattern, RetryPolicy, ScheduledAttempt, StopReason,

@@ -1,9 +1,9 @@
 //! The mistakes that show only when the keys are read beside the function.
 
 use proc_macro2::{Ident, Span};
-use syn::{Error, Result};
+use syn::{Error, Expr, Result};
 
-use crate::attr::{Attr, Matcher, Setting};
+use crate::attr::{Attr, Matcher};
 use crate::attributes::refuse_track_caller;
 use crate::function::{Function, Passing, Shape};
 use crate::syntax::{find_variable, parameter_in_expr, parameter_names};
@@ -13,9 +13,10 @@ pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) ->
     if let Some(span) = attr.key("no_arc") {
         return Err(Error::new(span, "`no_arc` goes on a trait: remove it here"));
     }
-    if attr.setting("initial_interval").is_none() && attr.options.is_none() {
-        let message = "the wait before the first retry is missing: add `initial_interval_secs = 1`, \
-                       or `options = …` to set it at run time";
+    if attr.setting("initial_interval").is_none() && attr.options.is_none() && attr.preset.is_none()
+    {
+        let message = "the wait before the first retry is missing: add `preset = Preset::STANDARD` \
+                       for 10 attempts with backoff, or set `initial_interval_secs` and a limit of your own";
         return Err(Error::new(attribute, message));
     }
     if let Some(timeout) = attr.setting("attempt_timeout")
@@ -36,25 +37,25 @@ pub(crate) fn function(attr: &Attr, function: &Function<'_>, attribute: Span) ->
     if function.surround.is_none() {
         refuse_track_caller(&function.item.attrs)?;
     }
-    (attr.settings.iter()).try_for_each(|setting| constant(setting, function))?;
+    (attr.settings.iter()).try_for_each(|it| constant(&it.key, &it.value, function))?;
+    attr.preset.iter().try_for_each(|it| constant("preset", &it.value, function))?;
     no_clone(&attr.no_clone, function)?;
     repeated_entries(attr)
 }
 
 /// A field's value is evaluated outside the function, where its parameters do not exist.
-fn constant(setting: &Setting, function: &Function<'_>) -> Result<()> {
+fn constant(key: &str, value: &Expr, function: &Function<'_>) -> Result<()> {
     let mut parameters: Vec<_> = parameter_names(&function.item.sig.generics).collect();
     parameters.push(Ident::new("Self", Span::call_site()));
     let arguments = function.arguments.iter().flat_map(|it| it.bindings.iter().chain([&it.name]));
-    let found = parameter_in_expr(&setting.value, &parameters)
-        .or_else(|| find_variable(&setting.value, arguments.cloned().collect()));
+    let found = parameter_in_expr(value, &parameters)
+        .or_else(|| find_variable(value, arguments.cloned().collect()));
     match found {
         Some(ident) => Err(Error::new(
             ident.span(),
             format!(
-                "`{}` takes a constant, which cannot mention `{ident}`: \
-                 use a free `const`, or set the field at run time with `options = …`",
-                setting.key
+                "`{key}` takes a constant, which cannot mention `{ident}`: \
+                 use a free `const`, or set the field at run time with `options = …`"
             ),
         )),
         None => Ok(()),

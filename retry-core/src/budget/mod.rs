@@ -2,6 +2,7 @@
 
 mod rule;
 mod shared;
+mod watch;
 
 pub(crate) use rule::{Outcome, Turn};
 pub use shared::RetryBudget;

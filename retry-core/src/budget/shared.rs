@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use super::rule::{Outcome, Rule, Turn};
+use super::watch::Watch;
 use crate::time::Clock;
 
 /// Bounds the retries of every call that uses it or a clone of it. Make one for each server.
@@ -37,6 +38,7 @@ struct Shared {
     tickets: AtomicUsize,
     /// The rule, and when it was last told the time.
     state: Mutex<(Rule, Option<Instant>)>,
+    watch: Watch,
 }
 
 impl RetryBudget {
@@ -56,6 +58,7 @@ impl RetryBudget {
             fails_fast: false.into(),
             tickets: 0.into(),
             state: Mutex::new((Rule::new(tokens, successes_per_token), None)),
+            watch: Watch::default(),
         }))
     }
 
@@ -71,8 +74,17 @@ impl RetryBudget {
     /// still go through. This holds for every clone of the budget.
     #[must_use]
     pub fn with_breaker(self) -> Self {
-        self.update(0, |rule| rule.has_breaker = true);
+        self.set_breaker(true);
         self
+    }
+
+    pub(crate) fn set_breaker(&self, has_breaker: bool) {
+        self.update(0, |rule| rule.has_breaker = has_breaker);
+    }
+
+    /// Gives events a name for the budget, unless they have one.
+    pub(crate) fn name<'a>(&self, name: impl FnOnce() -> &'a str) {
+        self.0.watch.name.get_or_init(|| name().into());
     }
 
     /// The whole tokens in the bucket now.
@@ -124,7 +136,9 @@ impl RetryBudget {
         rule.advance(elapsed, self.0.tickets.load(Relaxed) > own_tickets);
         let result = change(rule);
         self.0.is_at_rest.store(rule.is_at_rest(), Relaxed);
-        self.0.is_shut.store(rule.is_shut(), Relaxed);
+        let states = [self.0.is_shut.swap(rule.is_shut(), Relaxed), rule.is_shut()];
+        drop(state);
+        self.0.watch.observe(states, &self.0.is_shut);
         result
     }
 }

@@ -1,6 +1,8 @@
 //! Policies in config files.
 
 mod duration;
+#[cfg(feature = "config")]
+mod named;
 mod options;
 mod section;
 mod settings;
@@ -8,5 +10,9 @@ mod value;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+#[cfg(feature = "config")]
+pub use named::{
+    AnnotatedFunction, ConfigFault, ErrorType, FailureNames, InvalidConfig, RetryConfig, functions,
+};
 #[cfg(feature = "yaml")]
 pub use yaml::YamlError;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{self, Deserializer, MapAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 
 use super::value::{Reading, Value, WithValue, quoted};
 use crate::options::{Fault, Fields, PolicyField};
@@ -27,7 +27,7 @@ pub(super) struct Key {
 pub(super) fn deserialize<'de, S: Section, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<S, D::Error> {
-    deserializer.deserialize_any(SectionVisitor(PhantomData))
+    SectionVisitor { selector: None, section: PhantomData }.deserialize(deserializer)
 }
 
 /// The key that `written` spells, in kebab, snake or camel case.
@@ -39,13 +39,46 @@ pub(super) fn find_key<S: Section>(written: &str) -> Option<Key> {
     S::keys().find(|key| letters(key.name).eq(letters(written)))
 }
 
-struct SectionVisitor<S>(PhantomData<S>);
+pub(super) struct SectionVisitor<'a, S> {
+    /// The selector that the section stands under, for messages.
+    selector: Option<&'a str>,
+    section: PhantomData<S>,
+}
 
-impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
+impl<'a, S> SectionVisitor<'a, S> {
+    #[cfg(feature = "config")]
+    pub(super) fn under(selector: &'a str) -> Self {
+        Self { selector: Some(selector), section: PhantomData }
+    }
+
+    fn locate(&self, problem: String) -> String {
+        match self.selector {
+            Some(selector) => format!("under {}: {problem}", quoted(selector)),
+            None => problem,
+        }
+    }
+}
+
+impl<'de, S: Section> DeserializeSeed<'de> for SectionVisitor<'_, S> {
+    type Value = S;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<S, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de, S: Section> Visitor<'de> for SectionVisitor<'_, S> {
     type Value = S;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a map of retry settings")
+        f.write_str("a map of retry settings")?;
+        match self.selector {
+            Some(key) if find_key::<S>(key).is_some() => {
+                write!(f, ": {} is a setting, so put it under a selector", quoted(key))
+            }
+            Some(selector) => write!(f, " under {}", quoted(selector)),
+            None => Ok(()),
+        }
     }
 
     /// A section whose keys are all commented out.
@@ -61,7 +94,10 @@ impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
         let mut section = S::default();
         let mut seen = Vec::new();
         loop {
-            let accept = |written: Value| new_key::<S>(&written, &seen).map(|key| (key, written));
+            let accept = |written: Value| {
+                let key = new_key::<S>(&written, &seen).map_err(|problem| self.locate(problem))?;
+                Ok((key, written))
+            };
             let Some((key, written)) = map.next_key_seed(WithValue { accept, in_list: false })?
             else {
                 break;
@@ -69,13 +105,17 @@ impl<'de, S: Section> Visitor<'de> for SectionVisitor<S> {
             seen.push(key);
             let accept = |value: Value| {
                 let problem = set(&mut section, key, &value, &seen);
-                problem.map_err(|problem| format!("invalid value {value} for {written}: {problem}"))
+                problem.map_err(|problem| {
+                    self.locate(format!("invalid value {value} for {written}: {problem}"))
+                })
             };
             map.next_value_seed(WithValue { accept, in_list: false })?;
         }
         // What is left is a clash with a default.
         match section.fields().partial_fault() {
-            Some(fault) => Err(de::Error::custom(explain::<S>(fault, &section.fields()))),
+            Some(fault) => {
+                Err(de::Error::custom(self.locate(explain::<S>(fault, &section.fields()))))
+            }
             None => Ok(section),
         }
     }

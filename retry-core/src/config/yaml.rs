@@ -1,8 +1,8 @@
-//! Reads the `retry:` section of a whole YAML file.
+//! Reads whole YAML files, and the `retry:` section of one.
 
 use std::fmt;
 
-use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, UserMessageFormatter};
@@ -18,11 +18,11 @@ const MAXIMUM_DEPTH: usize = 64;
 const MAXIMUM_EVENTS: usize = 1_000_000;
 const MAXIMUM_EXPANDED_MIB: usize = 64;
 
-/// Why a file's `retry:` section was refused. It names the key, the value and the line, and
+/// Why a YAML file was refused. It names the key, the value and the line, and
 /// quotes nothing from the other sections, which may hold credentials.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct YamlError(String);
+pub struct YamlError(pub(super) String);
 
 impl RetrySettings {
     /// Reads the top-level `retry:` section of a YAML file, and ignores the others.
@@ -33,33 +33,7 @@ impl RetrySettings {
     /// than 1 MiB, nests deeper than 64 levels, or with its aliases written out has more than a
     /// million YAML events or 64 MiB of text.
     pub fn from_yaml(file: &str) -> Result<Self, YamlError> {
-        if file.len() > MAXIMUM_BYTES {
-            let size = file.len();
-            return Err(YamlError(format!(
-                "the file has {size} bytes, and the size limit is 1 MiB"
-            )));
-        }
-        let options = serde_saphyr::options! {
-            budget: serde_saphyr::budget! {
-                max_depth: MAXIMUM_DEPTH,
-                max_events: MAXIMUM_EVENTS,
-                max_total_scalar_bytes: MAXIMUM_EXPANDED_MIB << 20,
-                // The limits above stop an alias bomb. These would also refuse harmless files.
-                enforce_alias_anchor_ratio: false,
-                max_aliases: usize::MAX,
-                max_anchors: usize::MAX,
-                max_merge_keys: usize::MAX,
-                max_documents: usize::MAX,
-            },
-            with_snippet: false,
-            strict_booleans: true,
-            // Passed on, these are ignored in other sections and refused by key in ours.
-            duplicate_keys: DuplicateKeyPolicy::PassThrough,
-            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-        };
-        let read = serde_saphyr::from_str_multiple_with_options::<File, Vec<_>>(file, options);
-        let documents =
-            read.map_err(|error| YamlError(describe(&error) + &invisible_cause(file)))?;
+        let documents = documents::<File>(file)?;
         let sections: Vec<_> = documents.into_iter().filter_map(|it| it.0).collect();
         let problem = match sections[..] {
             [only] => return Ok(only),
@@ -68,6 +42,34 @@ impl RetrySettings {
         };
         Err(YamlError(problem.to_owned()))
     }
+}
+
+/// Reads each document of a file that is within the limits.
+pub(super) fn documents<T: DeserializeOwned>(file: &str) -> Result<Vec<T>, YamlError> {
+    if file.len() > MAXIMUM_BYTES {
+        let size = file.len();
+        return Err(YamlError(format!("the file has {size} bytes, and the size limit is 1 MiB")));
+    }
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: MAXIMUM_DEPTH,
+            max_events: MAXIMUM_EVENTS,
+            max_total_scalar_bytes: MAXIMUM_EXPANDED_MIB << 20,
+            // The limits above stop an alias bomb. These would also refuse harmless files.
+            enforce_alias_anchor_ratio: false,
+            max_aliases: usize::MAX,
+            max_anchors: usize::MAX,
+            max_merge_keys: usize::MAX,
+            max_documents: usize::MAX,
+        },
+        with_snippet: false,
+        strict_booleans: true,
+        // Passed on, these are ignored in other sections and refused by key in ours.
+        duplicate_keys: DuplicateKeyPolicy::PassThrough,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+    };
+    let read = serde_saphyr::from_str_multiple_with_options::<T, Vec<_>>(file, options);
+    read.map_err(|error| YamlError(describe(&error) + &invisible_cause(file)))
 }
 
 fn describe(error: &serde_saphyr::Error) -> String {

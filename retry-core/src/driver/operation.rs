@@ -61,7 +61,8 @@ pub trait OptionsSlot {
         annotation: &'static Annotation,
         overrides: Option<&'a RetryOptions>,
     ) -> Sources<'a> {
-        Sources { annotation, own_budget: self.budget(), options: self.options(), overrides }
+        let (own_budget, options) = (self.budget(), self.options());
+        Sources { own_budget, options, overrides, ..Sources::new(annotation) }
     }
 }
 

@@ -106,7 +106,10 @@ where
     type Started = Started;
     type Finished = L::Finished;
 
+    #[cfg(not(feature = "config"))]
     const ANNOTATION: &'static Annotation = A::ANNOTATION;
+    #[cfg(feature = "config")]
+    const ANNOTATION: &'static Annotation = &Annotation { converts: K::CONVERTS, ..*A::ANNOTATION };
     const VARIANT_NAME: VariantName = I::variant_name;
 
     #[inline]

@@ -15,6 +15,9 @@ macro_rules! keys {
         /// attempt borrows mutably, which the closures can read only between attempts.
         #[expect(unused_variables, reason = "the defaults ignore their arguments")]
         pub trait Key<T, E, Lent> {
+            /// Whether `map_aborted` has an answer.
+            const CONVERTS: bool = false;
+
             $(#[inline]
             fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
                 None
@@ -27,6 +30,8 @@ macro_rules! keys {
         }
 
         impl<T, E, Lent, A: Key<T, E, Lent>, B: Key<T, E, Lent>> Key<T, E, Lent> for (A, B) {
+            const CONVERTS: bool = A::CONVERTS || B::CONVERTS;
+
             $(#[inline]
             fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
                 self.0.$method(lent $(, $name)*).or_else(|| self.1.$method(lent $(, $name)*))
@@ -42,6 +47,8 @@ macro_rules! keys {
             pub struct $wrapper<F>(F);
 
             impl<T, E, Lent, F: Fn(&Lent $(, $type)*) -> $answer> Key<T, E, Lent> for $wrapper<F> {
+                const CONVERTS: bool = matches!(stringify!($method).as_bytes(), b"map_aborted");
+
                 #[inline]
                 fn $method(&self, lent: &Lent $(, $name: $type)*) -> Option<$answer> {
                     Some((self.0)(lent $(, $name)*))
@@ -86,6 +93,8 @@ impl<T, E, Lent> Key<T, E, Lent> for Progress {
 pub struct FromAborted;
 
 impl<T, E: Convertible, Lent> Key<T, E, Lent> for FromAborted {
+    const CONVERTS: bool = true;
+
     fn map_aborted(&self, _: &Lent, aborted: &Aborted) -> Option<E> {
         Some(E::from_aborted(aborted.clone()))
     }

@@ -9,6 +9,7 @@
     clippy::unused_self
 )]
 
+mod annotation;
 mod bounds;
 mod budget;
 mod function;
@@ -17,6 +18,7 @@ mod keys;
 mod lender;
 mod names;
 mod patterns;
+mod preset;
 mod probe;
 mod register;
 mod returns;
@@ -27,11 +29,15 @@ pub use core::primitive::{bool, f64, str};
 pub use core::result::Result;
 pub use core::time::Duration;
 pub use core::{concat, module_path};
+pub use std::any::type_name;
 pub use std::boxed::Box;
 pub use std::error::Error;
 pub use std::marker::PhantomData;
 pub use std::sync::Arc;
 
+#[cfg(feature = "config")]
+pub use annotation::Unknown;
+pub use annotation::annotation;
 pub use budget::{OwnBudget, WithBudget, borrow_budget, clone_budget};
 pub use function::Annotated;
 pub use inspect::{AsFailure, variant_name, view};
@@ -40,12 +46,15 @@ pub use keys::FromAborted;
 pub use lender::interruptible;
 pub use names::{KnownNames, Name as HasName, NameOf, check_name};
 pub use patterns::Derived;
+pub use preset::{Timeout, has_timeout};
 pub use probe::Probe;
 pub use returns::ReturnsResult;
 pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_options};
 
 pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
-pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame};
+pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame, blame_preset};
 pub use crate::session::Progress;
 pub use crate::stub::{StubOptions, WrappedMethod};
 pub use crate::time::{BoxedSleep, InlineSleep};
+#[cfg(feature = "config")]
+pub use crate::{config::ErrorType, options::ConfigLink};

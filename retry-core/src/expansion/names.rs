@@ -7,10 +7,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::probe::ladder;
+#[cfg(feature = "config")]
+use crate::config::FailureNames;
 use crate::failure::Failure;
 
 /// A derived `Failure` with no causes, so that all its names are known.
-pub trait KnownNames {}
+pub trait KnownNames {
+    /// The failure type of each case, with its variant if it is one.
+    const CASES: &'static [(&'static str, Option<&'static str>)];
+
+    fn type_name() -> &'static str {
+        std::any::type_name::<Self>()
+    }
+}
 
 /// The type has the name with this hash.
 pub trait Name<const HASH: u64> {}
@@ -34,7 +43,13 @@ pub fn check_name<E: CanBeNamed<N>, N>(_: PhantomData<E>, _: N) {}
 
 macro_rules! pointers {
     ($($pointer:ident),*) => {$(
-        impl<T: KnownNames> KnownNames for $pointer<T> {}
+        impl<T: KnownNames> KnownNames for $pointer<T> {
+            const CASES: &'static [(&'static str, Option<&'static str>)] = T::CASES;
+
+            fn type_name() -> &'static str {
+                T::type_name()
+            }
+        }
 
         impl<T: Name<HASH>, const HASH: u64> Name<HASH> for $pointer<T> {}
     )*};
@@ -47,24 +62,30 @@ pub struct AnyName;
 
 impl<const HASH: u64> Name<HASH> for AnyName {}
 
-/// `subject` gives the type that must have a listed name.
+/// `subject` gives the type that must have a name in the attribute, and `list` the names that a
+/// config may use.
 macro_rules! subjects {
-    ($($rung:ident ($($bounds:tt)*) => $subject:ty,)*) => {
+    ($($rung:ident ($($bounds:tt)*) => $subject:ty, $list:expr;)*) => {
         ladder!(fn names: $($rung),*);
 
         $(impl<E: $($bounds)*> $rung<E> {
             pub fn subject(&self) -> PhantomData<$subject> {
                 PhantomData
             }
+
+            #[cfg(feature = "config")]
+            pub fn list(&self) -> Option<FailureNames> {
+                $list
+            }
         })*
     };
 }
 
 subjects! {
-    NamesOfDerived (KnownNames) => E,
-    NamesOfFailure (Failure) => AnyName,
-    NamesOfError (Error) => AnyName,
-    NamesOfPointerToFailure (Deref<Target: Failure>) => AnyName,
-    NamesOfPointerToError (Deref<Target: Error>) => AnyName,
-    NamesOfOther () => E,
+    NamesOfDerived (KnownNames) => E, Some(FailureNames { of_type: E::type_name(), cases: E::CASES });
+    NamesOfFailure (Failure) => AnyName, None;
+    NamesOfError (Error) => AnyName, None;
+    NamesOfPointerToFailure (Deref<Target: Failure>) => AnyName, None;
+    NamesOfPointerToError (Deref<Target: Error>) => AnyName, None;
+    NamesOfOther () => E, Some(FailureNames { of_type: std::any::type_name::<E>(), cases: &[] });
 }

@@ -1,8 +1,10 @@
 //! The constant part of a `#[method_retry(...)]` attribute.
 
 use super::fields::{Fields, PolicyField};
+#[cfg(feature = "config")]
+use super::link::ConfigLink;
+use super::name::Name;
 use super::rules::Fault;
-use crate::failure::without_generics;
 use crate::time::Clock;
 
 /// The lowest layer of a call's policy. Code with no attribute has an empty one.
@@ -12,31 +14,49 @@ pub struct Annotation {
     pub name: Name,
     /// Apart from the name, so that functions with the same keys can share them.
     pub keys: &'static Keys,
-}
-
-/// The name of the code that is retried.
-#[derive(Clone, Copy, Debug)]
-pub enum Name {
-    /// A function's path.
-    Path(&'static str),
-    /// The `type_name` of a closure or service.
-    OfType(fn() -> &'static str),
+    /// Present for an annotated function, which a config can reach.
+    #[cfg(feature = "config")]
+    pub(crate) link: Option<fn() -> &'static ConfigLink>,
+    /// False where the error type is known to have no way to hold an `Aborted`.
+    #[cfg(feature = "config")]
+    pub(crate) converts: bool,
 }
 
 impl Annotation {
+    /// An annotation that no config reaches.
+    #[must_use]
+    pub const fn new(name: Name, keys: &'static Keys) -> Self {
+        Self {
+            name,
+            keys,
+            #[cfg(feature = "config")]
+            link: None,
+            #[cfg(feature = "config")]
+            converts: true,
+        }
+    }
+
+    /// Lets a config reach it, through a function that gives the link's address.
+    #[cfg(feature = "config")]
+    #[must_use]
+    pub const fn linked(self, link: fn() -> &'static ConfigLink) -> Self {
+        Self { link: Some(link), ..self }
+    }
+
     /// For a closure or service of type `T`.
     pub(crate) const fn of_type<T>(keys: &'static Keys) -> Self {
-        Self { name: Name::OfType(std::any::type_name::<T>), keys }
+        Self::new(Name::OfType(std::any::type_name::<T>), keys)
     }
 
     pub(crate) fn function(&self) -> &'static str {
-        match self.name {
-            Name::Path(path) => path,
-            // A closure gets the name of the function that it is in.
-            Name::OfType(type_name) => {
-                without_generics(type_name()).split("::{").next().unwrap_or_default()
-            }
-        }
+        self.name.get()
+    }
+
+    /// Whether a first success must read the config at `step`, a bit of [`ConfigLink`].
+    #[cfg(feature = "config")]
+    #[inline]
+    pub(crate) fn needs_config(&self, step: u8) -> bool {
+        self.link.is_some_and(|link| link().needs() & step != 0)
     }
 }
 
@@ -44,8 +64,10 @@ impl Annotation {
 #[derive(Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "the keys are independent")]
 pub struct Keys {
-    /// The timing fields.
+    /// The timing fields, with those of the preset.
     pub fields: Fields,
+    /// A bit for each of them that only the preset sets, by its `PolicyField`.
+    pub from_preset: u32,
     /// The entries of `do_not_retry`.
     pub do_not_retry: &'static [Entry],
     /// The entries of `retry_only`, if it is given.
@@ -72,6 +94,7 @@ impl Keys {
     /// An async function with no keys.
     pub const NONE: Self = Self {
         fields: Fields::UNSET,
+        from_preset: 0,
         do_not_retry: &[],
         retry_only: None,
         options: false,
@@ -87,7 +110,17 @@ impl Keys {
     /// The rule that the attribute breaks, if any.
     #[must_use]
     pub const fn fault(&self) -> Option<Fault> {
-        if self.options { self.fields.partial_fault() } else { self.fields.fault() }
+        let fault = if self.options { self.fields.partial_fault() } else { self.fields.fault() };
+        if fault.is_some() { fault } else { self.uncut(&self.fields) }
+    }
+
+    /// The fault of `fields` with a timeout that nothing in this function would apply.
+    pub(crate) const fn uncut(&self, fields: &Fields) -> Option<Fault> {
+        const RULE: &str = "`attempt_timeout` cannot cut a blocking attempt: \
+             switch it off, or take `attempt = …` in the attribute and apply it in the body";
+
+        let is_uncut = self.blocking && !self.attempt && fields.attempt_timeout.flatten().is_some();
+        if is_uncut { Some(Fault::new(PolicyField::AttemptTimeout, RULE)) } else { None }
     }
 
     #[inline]

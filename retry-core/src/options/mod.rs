@@ -6,21 +6,30 @@ mod event;
 mod fields;
 mod jitter;
 mod layer;
+#[cfg(feature = "config")]
+mod link;
+mod name;
 mod names;
+mod preset;
 mod rules;
 mod settings;
 mod shared;
 mod table;
 mod value;
 
-pub use annotation::{Annotation, Entry, Keys, Name};
+pub use annotation::{Annotation, Entry, Keys};
 pub use builder::RetryOptionsBuilder;
 pub use event::RetryEvent;
 pub use fields::{Fields, PolicyField};
 pub use jitter::Jitter;
+pub(crate) use layer::Origin;
 pub use layer::PolicyLayer;
+#[cfg(feature = "config")]
+pub use link::ConfigLink;
+pub use name::Name;
 pub(crate) use names::Names;
-pub use rules::{Fault, blame};
+pub use preset::Preset;
+pub use rules::{Fault, blame, blame_preset};
 pub use settings::RetrySettings;
 pub use shared::RetryOptions;
 pub(crate) use table::with_fields;

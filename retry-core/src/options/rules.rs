@@ -82,3 +82,15 @@ pub const fn blame(fault: Option<Fault>, field: PolicyField) {
         assert!(fault.field as u8 != field as u8, "{}", fault.rule);
     }
 }
+
+/// As [`blame`], for a fault that is in none of the attribute's own fields.
+///
+/// # Panics
+///
+/// If there is a `fault`, which fails the build.
+#[track_caller]
+pub const fn blame_preset(fault: Option<Fault>) {
+    if let Some(fault) = fault {
+        panic!("{}", fault.rule);
+    }
+}

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::annotation::Keys;
 use super::builder::RetryOptionsBuilder;
 use super::fields::PolicyField;
-use super::layer::PolicyLayer;
+use super::layer::{Origin, PolicyLayer};
 
 /// Run-time retry settings. Each field that is set wins over the annotation; the rest fall through.
 ///
@@ -33,7 +33,15 @@ struct Shared {
     values: RetryOptionsBuilder,
     /// The layers that these options were stacked from, lowest first, if there were several.
     parts: Vec<(PolicyLayer, RetryOptions)>,
+    /// The selector of a config that these options stand under.
+    selector: Option<Box<str>>,
     validated: Validated,
+}
+
+impl Shared {
+    fn new(values: RetryOptionsBuilder) -> Self {
+        Self { values, parts: Vec::new(), selector: None, validated: Validated::default() }
+    }
 }
 
 impl RetryOptions {
@@ -61,7 +69,13 @@ impl RetryOptions {
         for (_, part) in &parts {
             values.overlay(part.values());
         }
-        Self(Arc::new(Shared { values, parts, validated: Validated::default() }))
+        Self(Arc::new(Shared { parts, ..Shared::new(values) }))
+    }
+
+    /// Options that remember their selector.
+    #[cfg(feature = "config")]
+    pub(crate) fn selected(selector: &str, values: RetryOptionsBuilder) -> Self {
+        Self(Arc::new(Shared { selector: Some(selector.into()), ..Shared::new(values) }))
     }
 
     #[inline]
@@ -74,11 +88,12 @@ impl RetryOptions {
         &self.0.validated
     }
 
-    /// The layer that set `field`, if any did, where these options stand as `layer`.
-    pub(crate) fn layer_of(&self, field: PolicyField, layer: PolicyLayer) -> Option<PolicyLayer> {
+    /// The layer and the selector that set `field`, if any did, where these options stand as `layer`.
+    pub(crate) fn origin(&self, field: PolicyField, layer: PolicyLayer) -> Option<Origin<'_>> {
         let mut parts = self.0.parts.iter().rev();
-        (parts.find_map(|(layer, part)| part.layer_of(field, *layer)))
-            .or_else(|| self.values().is_set(field).then_some(layer))
+        let own = Origin { layer, selector: self.0.selector.as_deref() };
+        (parts.find_map(|(layer, part)| part.origin(field, *layer)))
+            .or_else(|| self.values().is_set(field).then_some(own))
     }
 }
 
@@ -121,7 +136,13 @@ impl RetryOptionsBuilder {
 
 impl From<RetryOptionsBuilder> for RetryOptions {
     fn from(values: RetryOptionsBuilder) -> Self {
-        Self(Arc::new(Shared { values, parts: Vec::new(), validated: Validated::default() }))
+        Self(Arc::new(Shared::new(values)))
+    }
+}
+
+impl From<&Self> for RetryOptions {
+    fn from(options: &Self) -> Self {
+        options.clone()
     }
 }
 

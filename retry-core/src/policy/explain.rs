@@ -24,7 +24,13 @@ impl RetryPolicy {
         Some(match field {
             PolicyField::DoNotRetry => list(self.do_not_retry_patterns(), self.do_not_retry()),
             PolicyField::RetryOnly => list(self.retry_only_patterns(), self.retry_only()?),
-            PolicyField::Budget => format!("{:?}", self.budget()?),
+            PolicyField::Budget => match (self.budget(), self.layer_of(field)) {
+                (Some(budget), _) => format!("{budget:?}"),
+                (None, PolicyLayer::Default) => return None,
+                // Only a call has the value of the attribute's `budget`.
+                (None, PolicyLayer::Annotation) => "given".to_owned(),
+                (None, _) => "off".to_owned(),
+            },
             _ if PolicyField::TIMING.contains(&field) => self.fields.describe(field),
             _ => return None,
         })
@@ -36,7 +42,7 @@ impl fmt::Display for RetryPolicy {
         let mut separator = "";
         for &field in PolicyField::ALL {
             if let Some(value) = self.describe(field) {
-                let (name, layer) = (field.name(), self.layer_of(field));
+                let (name, layer) = (field.name(), self.sources().origin(field));
                 write!(f, "{separator}{name:<27} {value:<10} ({layer})")?;
                 separator = "\n";
             }

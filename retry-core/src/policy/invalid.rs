@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::failure::{Carrier, Facts, Failure, Severity, View, plain_error, register};
-use crate::options::PolicyLayer;
+use crate::options::{Origin, PolicyLayer};
 
 register!(error_or_context: InvalidOptions);
 
@@ -33,6 +33,7 @@ pub(crate) struct Setting {
     pub(crate) field: &'static str,
     pub(crate) value: String,
     pub(crate) layer: PolicyLayer,
+    pub(crate) selector: Option<Box<str>>,
 }
 
 impl InvalidOptions {
@@ -43,6 +44,12 @@ impl InvalidOptions {
     pub(crate) fn in_method(mut self, method: &'static str) -> Self {
         self.0.method = Some(method);
         self
+    }
+
+    /// The name of the function, where the error does not come from a call of it.
+    #[must_use]
+    pub fn function(&self) -> Option<&'static str> {
+        self.0.method
     }
 
     /// The name of the field at fault.
@@ -103,6 +110,7 @@ impl fmt::Display for InvalidOptions {
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} is {} ({})", self.field, self.value, self.layer)
+        let origin = Origin { layer: self.layer, selector: self.selector.as_deref() };
+        write!(f, "{} is {} ({origin})", self.field, self.value)
     }
 }

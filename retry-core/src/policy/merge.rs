@@ -3,7 +3,8 @@
 use super::list::List;
 use crate::budget::RetryBudget;
 use crate::options::{
-    Annotation, Fields, Keys, PolicyField, PolicyLayer, RetryOptions, RetryOptionsBuilder,
+    Annotation, Fields, Keys, Origin, PolicyField, PolicyLayer, Preset, RetryOptions,
+    RetryOptionsBuilder,
 };
 
 /// What a call's policy is merged from.
@@ -12,21 +13,57 @@ pub struct Sources<'a> {
     pub(crate) annotation: &'static Annotation,
     /// From the attribute's `budget`, which is no constant.
     pub(crate) own_budget: Option<&'a RetryBudget>,
+    /// The function's part of the installed config. The session adds it afresh for each step.
+    #[cfg(feature = "config")]
+    pub(crate) config: Option<&'a RetryOptions>,
     /// From `options = …`, a stub, a closure or a tower layer.
     pub(crate) options: Option<&'a RetryOptions>,
     /// From `.with_options(…)` or a request.
     pub(crate) overrides: Option<&'a RetryOptions>,
 }
 
+impl Keys {
+    /// These keys above a preset. It is the lowest layer, and so is merged at compile time.
+    #[must_use]
+    pub const fn above(self, Preset(mut fields): Preset) -> Self {
+        let (mut from_preset, mut unread) = (0, PolicyField::TIMING);
+        while let [field, rest @ ..] = unread {
+            if self.fields.get(*field).is_none() && fields.get(*field).is_some() {
+                from_preset |= 1 << *field as u32;
+            }
+            unread = rest;
+        }
+        fields.overlay(&self.fields);
+        Self { fields, from_preset, ..self }
+    }
+}
+
 impl<'a> Sources<'a> {
+    /// An annotation alone.
+    #[inline]
+    pub(crate) fn new(annotation: &'static Annotation) -> Self {
+        Self {
+            annotation,
+            own_budget: None,
+            #[cfg(feature = "config")]
+            config: None,
+            options: None,
+            overrides: None,
+        }
+    }
+
     /// An annotation under one layer of options.
     pub(crate) fn with_options(annotation: &'static Annotation, options: &'a RetryOptions) -> Self {
-        Self { annotation, own_budget: None, options: Some(options), overrides: None }
+        Self { options: Some(options), ..Self::new(annotation) }
     }
 
     /// False where it is plain, without a merge, that no attempt has a timeout.
     #[inline]
     pub(crate) fn may_have_timeout(self) -> bool {
+        #[cfg(feature = "config")]
+        if self.annotation.link.is_some() {
+            return true;
+        }
         self.layers().next().is_some() || self.keys().fields.has_timeout()
     }
 
@@ -39,6 +76,8 @@ impl<'a> Sources<'a> {
     #[inline]
     fn layers(self) -> impl DoubleEndedIterator<Item = (PolicyLayer, &'a RetryOptions)> {
         let options = self.options.map(|it| (PolicyLayer::Options, it));
+        #[cfg(feature = "config")]
+        let options = self.config.map(|it| (PolicyLayer::Config, it)).into_iter().chain(options);
         options.into_iter().chain(self.overrides.map(|it| (PolicyLayer::WithOptions, it)))
     }
 
@@ -58,10 +97,14 @@ impl<'a> Sources<'a> {
         fields
     }
 
-    pub(super) fn layer_of(self, field: PolicyField) -> PolicyLayer {
-        let above = self.layers().rev().find_map(|(layer, it)| it.layer_of(field, layer));
-        let annotation = self.keys().is_set(field).then_some(PolicyLayer::Annotation);
-        above.or(annotation).unwrap_or(PolicyLayer::Default)
+    pub(super) fn origin(self, field: PolicyField) -> Origin<'a> {
+        let above = self.layers().rev().find_map(|(layer, it)| it.origin(field, layer));
+        let layer = match self.keys() {
+            keys if keys.from_preset & (1 << field as u32) != 0 => PolicyLayer::Preset,
+            keys if keys.is_set(field) => PolicyLayer::Annotation,
+            _ => PolicyLayer::Default,
+        };
+        above.unwrap_or(Origin { layer, selector: None })
     }
 
     pub(crate) fn do_not_retry(self) -> List<'a> {
@@ -98,17 +141,22 @@ impl<'a> Sources<'a> {
     /// limits of the annotation alone.
     #[inline]
     pub(super) fn is_validated(self, own_limits: bool) -> bool {
-        match (self.options, self.overrides) {
-            (Some(only), None) | (None, Some(only)) => {
-                only.validated().contains(self.keys(), own_limits)
-            }
-            _ => false,
-        }
+        self.sole_options().is_some_and(|only| only.validated().contains(self.keys(), own_limits))
     }
 
     pub(super) fn mark_validated(self, own_limits: bool) {
-        if let (Some(only), None) | (None, Some(only)) = (self.options, self.overrides) {
+        if let Some(only) = self.sole_options() {
             only.validated().insert(self.keys(), own_limits);
         }
+    }
+
+    /// The call's own options, if they are the only layer above the annotation.
+    #[inline]
+    fn sole_options(self) -> Option<&'a RetryOptions> {
+        #[cfg(feature = "config")]
+        if self.config.is_some() {
+            return None;
+        }
+        self.options.xor(self.overrides)
     }
 }

@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
+#[cfg(feature = "config")]
+use super::installed::Snapshot;
 use super::invalid::{InvalidOptions, Setting};
 use super::list::{List, ListedPattern, VariantName};
 use super::merge::Sources;
@@ -34,6 +36,8 @@ pub struct RetryPolicy {
     pub(crate) fields: Fields,
     annotation: &'static Annotation,
     own_budget: Option<RetryBudget>,
+    #[cfg(feature = "config")]
+    config: Option<RetryOptions>,
     options: Option<RetryOptions>,
     overrides: Option<RetryOptions>,
     variant_name: VariantName,
@@ -61,6 +65,8 @@ impl Sources<'_> {
             fields: self.fields(),
             annotation: self.annotation,
             own_budget: self.own_budget.cloned(),
+            #[cfg(feature = "config")]
+            config: self.config.cloned(),
             options: self.options.cloned(),
             overrides: self.overrides.cloned(),
             variant_name: |_| None,
@@ -70,25 +76,33 @@ impl Sources<'_> {
 
     /// Checks the merged `fields` against the rules, and against what the function can do.
     pub(crate) fn validate(self, fields: &Fields) -> Result<(), InvalidOptions> {
-        const BLOCKING: &str = "`attempt_timeout` cannot cut a blocking attempt: \
-             switch it off, or take `attempt = …` in the attribute and apply it in the body";
-
         let keys = self.keys();
         let own_limits = fields.first_limits() == keys.fields.first_limits();
         if self.is_validated(own_limits) {
             return Ok(());
         }
-        let uncut = keys.blocking && !keys.attempt && fields.attempt_timeout().is_some();
-        let uncut = uncut.then_some(Fault::new(PolicyField::AttemptTimeout, BLOCKING));
-        if let Some(fault) = fields.fault().or(uncut) {
+        if let Some(fault) = self.fault(fields) {
             return Err(self.merge().blame(fault));
         }
         self.mark_validated(own_limits);
         Ok(())
     }
 
-    /// The merged and validated policy, for a user to read.
+    #[inline]
+    pub(super) fn fault(self, fields: &Fields) -> Option<Fault> {
+        fields.fault().or(self.keys().uncut(fields))
+    }
+
+    /// The policy that a call would run on now, for a user to read.
     pub(crate) fn policy(self, variant_name: VariantName) -> Result<RetryPolicy, InvalidOptions> {
+        #[cfg(feature = "config")]
+        if let Some(config) = Snapshot::take(self.annotation) {
+            return self.configured(Some(&config), None).validated(variant_name);
+        }
+        self.validated(variant_name)
+    }
+
+    fn validated(self, variant_name: VariantName) -> Result<RetryPolicy, InvalidOptions> {
         let policy = RetryPolicy { variant_name, ..self.merge() };
         self.validate(&policy.fields).map(|()| policy)
     }
@@ -167,7 +181,27 @@ impl RetryPolicy {
     /// The highest layer that set `field`.
     #[must_use]
     pub fn layer_of(&self, field: PolicyField) -> PolicyLayer {
-        self.sources().layer_of(field)
+        self.sources().origin(field).layer
+    }
+
+    /// The selector that set `field`, if its layer is the [config](PolicyLayer::Config).
+    #[must_use]
+    pub fn selector_of(&self, field: PolicyField) -> Option<&str> {
+        self.sources().origin(field).selector
+    }
+
+    /// This policy as it would be with no `RetryConfig` installed. It is for a workflow engine,
+    /// whose workers must agree on a policy whatever each has installed.
+    ///
+    /// # Errors
+    ///
+    /// If it is valid only with the config.
+    pub fn without_config(self) -> Result<Self, InvalidOptions> {
+        #[cfg(feature = "config")]
+        if self.config.is_some() {
+            return Sources { config: None, ..self.sources() }.validated(self.variant_name);
+        }
+        Ok(self)
     }
 
     pub(crate) fn sources(&self) -> Sources<'_> {
@@ -175,6 +209,8 @@ impl RetryPolicy {
         Sources {
             annotation: self.annotation,
             own_budget: self.own_budget.as_ref(),
+            #[cfg(feature = "config")]
+            config: self.config.as_ref(),
             options,
             overrides,
         }
@@ -197,6 +233,7 @@ impl RetryPolicy {
             field: field.name(),
             value: self.fields.describe(field),
             layer: self.layer_of(field),
+            selector: self.selector_of(field).map(Box::from),
         };
         InvalidOptions::new(fault.rule, setting(fault.field), fault.other.map(setting))
     }

@@ -3,6 +3,8 @@
 mod decision;
 mod explain;
 mod growth;
+#[cfg(feature = "config")]
+mod installed;
 mod invalid;
 mod list;
 mod merge;
@@ -11,6 +13,8 @@ mod schedule;
 mod stop_reason;
 
 pub use decision::Decision;
+#[cfg(feature = "config")]
+pub(crate) use installed::{Part, Snapshot, install};
 pub use invalid::InvalidOptions;
 pub(crate) use invalid::Setting;
 pub(crate) use list::List;

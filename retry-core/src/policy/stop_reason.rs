@@ -6,7 +6,8 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StopReason {
-    /// The merged options break a rule. No attempt was made.
+    /// The merged options break a rule. No attempt was made, unless a config that had completed
+    /// them was replaced during the call.
     InvalidOptions,
     /// The failure was a cancellation, or the [scope](crate::RetryScope::stop_on) stopped.
     Cancelled,

@@ -35,7 +35,9 @@ impl<T, E> Caller<'_, T, E> {
     ) -> Ending<T, E> {
         let inspector = self.hooks.inspector();
         let failure_type = failed.name(&Chain::new(failed.view(inspector)));
-        report::giving_up(self.sources.annotation.function(), attempts, failure_type, reason);
+        let (function, was_cut) =
+            (self.sources.annotation.function(), matches!(failed, Failed::Aborted(..)));
+        report::giving_up(function, attempts, failure_type, reason, was_cut);
         failed.into_ending(reason, attempts, inspector)
     }
 }

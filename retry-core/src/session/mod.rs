@@ -2,6 +2,8 @@
 
 mod attempt;
 mod caller;
+#[cfg(feature = "config")]
+mod configured;
 mod failed;
 mod hooks;
 mod kept;

@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 use super::caller::{Caller, Step};
 use super::failed::{Ending, Failed};
 use super::kept::Slot;
+use super::report;
 use super::situation::{Situation, Times};
 use crate::budget::{Outcome, Ticket, Turn};
 use crate::error::Aborted;
 use crate::failure::FailureClass;
+use crate::options::Annotation;
 use crate::policy::{Decision, StopReason};
 use crate::scope::Listener;
 use crate::time::{Clock, after};
@@ -85,12 +87,15 @@ impl<K> Retries<K> {
             return None;
         }
         if let Some(wait) = next_wait {
+            report::skipped(caller.sources.annotation.function());
             return Some(Step::Wait(self.wait(now, wait)));
         }
         let ending = self.end_in_wait(caller, StopReason::BudgetExhausted.unless_cut(self.was_cut));
         // With no error to return, the call makes its last attempt after all, and earns no refund.
         self.ticket = None;
-        ending.map(Step::Stop)
+        let ending = ending?;
+        report::skipped(caller.sources.annotation.function());
+        Some(Step::Stop(ending))
     }
 
     /// Ends the call between attempts, unless it has no error to return.
@@ -126,6 +131,15 @@ impl<K> Retries<K> {
             return Duration::ZERO;
         }
         wait
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn report_success(&self, annotation: &Annotation) {
+        // A call that only waited for a breaker has not failed.
+        if self.attempts > 1 {
+            report::recovered(annotation.function(), self.attempts);
+        }
     }
 
     /// Tells the budget of a success, if it funded the attempt.

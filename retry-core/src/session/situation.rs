@@ -63,7 +63,13 @@ impl Situation {
         let seed = self.policy.sources().highest(|values| values.jitter_seed);
         let draw =
             if self.policy.jitter() == Jitter::None { 1.0 } else { Jitter::draw(seed, turn) };
-        self.policy.decide(turn, self.elapsed, class, draw)
+        let decision = self.policy.decide(turn, self.elapsed, class, draw);
+        // The call may have begun under a config that it cannot do without, and must not spin.
+        #[cfg(feature = "config")]
+        if matches!(decision, Decision::Wait(_)) && self.policy.fields.fault().is_some() {
+            return Decision::Stop(StopReason::InvalidOptions);
+        }
+        decision
     }
 
     /// Why a wait ends the call: the scope has stopped, or the call was polled past a time limit.

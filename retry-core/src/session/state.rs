@@ -19,6 +19,8 @@ use crate::policy::{Decision, Sources, StopReason};
 use crate::rare::Rare;
 use crate::scope::{current_deadline, current_limits};
 use crate::time::after;
+#[cfg(feature = "config")]
+use crate::{options::ConfigLink, policy::Snapshot};
 
 /// The state of one call. `K` holds its last result through a wait.
 pub(crate) struct Session<K> {
@@ -40,15 +42,24 @@ impl<K: Default> Session<K> {
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "out of line, it adds 40 instructions to every call")]
     pub(crate) fn start_at_once(&mut self, sources: Sources<'_>) -> Option<Attempt> {
-        if self.retries.0.is_some() || sources.budget().is_some_and(RetryBudget::is_shut) {
+        #[cfg(feature = "config")]
+        if sources.annotation.needs_config(ConfigLink::AT_START) {
+            return self.start_configured(sources);
+        }
+        if self.has_waited() || sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
         Some(self.first_attempt(sources.known_limits()?, sources.keys()))
     }
 
+    #[inline]
+    pub(super) fn has_waited(&self) -> bool {
+        self.retries.0.is_some()
+    }
+
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
+    pub(super) fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
         let ((needs_clock, timeout), mut deadline) = (limits.first_limits(), None);
         if needs_clock {
             let now = *self.started.insert(keys.clock().now());
@@ -63,6 +74,10 @@ impl<K: Default> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
+        #[cfg(feature = "config")]
+        let config = Snapshot::take(caller.sources.annotation);
+        #[cfg(feature = "config")]
+        let caller = &mut caller.configured(config.as_ref());
         let sources = caller.sources;
         if self.retries.0.is_none() {
             let fields = sources.fields();
@@ -84,6 +99,19 @@ impl<K: Default> Session<K> {
 
     #[inline]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
+        if let Some(retries) = &self.retries.0 {
+            retries.report_success(sources.annotation);
+        }
+        #[cfg(feature = "config")]
+        if sources.annotation.needs_config(ConfigLink::AT_SUCCESS) {
+            return self.credit_configured(sources);
+        }
+        self.credit_success(sources);
+    }
+
+    /// Tells the budget that the server answered.
+    #[inline]
+    pub(super) fn credit_success(&self, sources: Sources<'_>) {
         if let Some(budget) = sources.budget()
             && !self.retries.0.as_ref().is_some_and(|retries| retries.record_recovery())
         {
@@ -114,6 +142,10 @@ impl<K: Default> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
+        #[cfg(feature = "config")]
+        let config = Snapshot::take(caller.sources.annotation);
+        #[cfg(feature = "config")]
+        let caller = &mut caller.configured(config.as_ref());
         let (attempt, mut turn, mut times) = self.counts();
         let mut now = Situation::new(caller.sources, &mut self.started, times.skipped);
         let ran = now.elapsed.saturating_sub(times.attempt_began);
@@ -128,7 +160,7 @@ impl<K: Default> Session<K> {
         // A 404 is an answer like any other, unless the policy asks to retry it.
         let is_answer = matches!(&failed, Failed::Response(_, it) if it.can_be_overruled());
         if is_answer && class == FailureClass::NonRetryable {
-            self.after_success(caller.sources);
+            self.credit_success(caller.sources);
             return Break(failed.into_ending(
                 StopReason::NonRetryable,
                 attempt,
@@ -189,12 +221,13 @@ impl<K: Default> Session<K> {
         let budget = sources.budget()?;
         // A value that is not ready is the server's success, and waiting for it costs nothing.
         if let Failed::NotReady(_) = failed {
-            self.after_success(sources);
+            self.credit_success(sources);
             return None;
         }
         if let Some(retries) = &mut self.retries.0 {
             retries.ticket = None;
         }
+        budget.name(|| sources.annotation.function());
         outcome.inspect(|&outcome| budget.record(outcome));
         Some(budget)
     }

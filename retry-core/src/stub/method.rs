@@ -42,7 +42,7 @@ impl<S> Method<S> {
         self.annotation
     }
 
-    /// The method's path, such as `shop::Payments::charge`.
+    /// The method's path, such as `shop::Payments::charge`, or its annotation's `name`.
     #[must_use]
     pub fn name(self) -> &'static str {
         self.annotation.function()
@@ -55,7 +55,7 @@ impl<S> Method<S> {
         self.annotated.then(|| RetryOptionsBuilder::from_keys(self.annotation.keys).build())
     }
 
-    /// The annotation merged with `options`, whose set fields win.
+    /// The annotation and the installed config merged with `options`, whose set fields win.
     ///
     /// # Errors
     ///

@@ -46,7 +46,9 @@ impl WrappedMethod {
                 if self.annotation.keys.options && invalid.field() == "initial_interval" => {}
             validated => validated?,
         }
-        if policy.fields.has_timeout() && !self.reports_timeouts {
+        // A timeout in the annotation or its preset compiles only with a conversion.
+        let reports_timeouts = self.reports_timeouts || self.annotation.keys.fields.has_timeout();
+        if policy.fields.has_timeout() && !reports_timeouts {
             let has_own = policy.attempt_timeout().is_some();
             let field =
                 if has_own { PolicyField::AttemptTimeout } else { PolicyField::TotalTimeout };
@@ -59,8 +61,12 @@ impl WrappedMethod {
 }
 
 fn unrepeatable() -> InvalidOptions {
-    let setting =
-        Setting { field: "method_options", value: "set".to_owned(), layer: PolicyLayer::Method };
+    let setting = Setting {
+        field: "method_options",
+        value: "set".to_owned(),
+        layer: PolicyLayer::Method,
+        selector: None,
+    };
     let rule = "options apply only to a method that takes `self`, returns a `Result` and whose owned arguments are `Clone`";
     InvalidOptions::new(rule, setting, None)
 }

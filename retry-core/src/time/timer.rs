@@ -8,6 +8,8 @@ use pin_project_lite::pin_project;
 use tokio::task::coop::{has_budget_remaining, unconstrained};
 use tokio::time::{Sleep, sleep_until};
 
+#[cfg(feature = "config")]
+use super::spare::Spares;
 use crate::rare::Rare;
 
 pin_project! {
@@ -80,7 +82,33 @@ pub struct BoxedSleep(Rare<Pin<Box<InlineSleep>>>);
 
 impl Sleeper for BoxedSleep {
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
-        let sleep = self.get_mut().0.0.get_or_insert_with(|| Box::into_pin(Box::default()));
+        let sleep = self.get_mut().0.0.get_or_insert_with(|| {
+            #[cfg(feature = "config")]
+            if let Ok(Some(spare)) = SPARES.try_with(Spares::take) {
+                return spare;
+            }
+            Box::into_pin(Box::default())
+        });
         sleep.as_mut().poll_until(deadline, cx)
+    }
+}
+
+#[cfg(feature = "config")]
+thread_local! {
+    static SPARES: Spares<InlineSleep> = const { Spares::new() };
+}
+
+#[cfg(feature = "config")]
+impl Drop for BoxedSleep {
+    #[inline]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn keep(sleep: Pin<Box<InlineSleep>>) {
+            _ = SPARES.try_with(|spares| spares.put(sleep));
+        }
+        if let Some(sleep) = self.0.0.take() {
+            keep(sleep);
+        }
     }
 }

@@ -47,6 +47,8 @@ const FIELDS: &[Field] = &[
 ];
 
 const OTHER_KEYS: &[&str] = &[
+    "preset",
+    "name",
     "do_not_retry",
     "retry_only",
     "options",

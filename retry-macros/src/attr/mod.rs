@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse as _, ParseStream, Parser};
-use syn::{Error, Expr, Path, Result, Token, bracketed, parse_quote, token};
+use syn::{Error, Expr, LitStr, Path, Result, Token, bracketed, parse_quote, token};
 
 pub(crate) use keys::{Unit, Value};
 pub(crate) use list::{Entry, Matcher, without_modules};
@@ -25,6 +25,8 @@ pub(crate) struct Code {
 
 pub(crate) struct Attr {
     pub(crate) settings: Vec<Setting>,
+    pub(crate) preset: Option<Code>,
+    pub(crate) name: Option<LitStr>,
     pub(crate) do_not_retry: Vec<Entry>,
     pub(crate) retry_only: Option<Vec<Entry>>,
     pub(crate) options: Option<Code>,
@@ -48,6 +50,8 @@ impl Default for Attr {
     fn default() -> Self {
         Self {
             settings: Vec::new(),
+            preset: None,
+            name: None,
             do_not_retry: Vec::new(),
             retry_only: None,
             options: None,
@@ -157,6 +161,11 @@ impl Attr {
             move |_| error
         };
         match key {
+            "preset" => self.preset = code()?,
+            "name" => {
+                let error = expected("text in quotes, such as `name = \"shop::charge\"`");
+                self.name = Some(selectable(input.parse().map_err(error)?)?);
+            }
             "options" => self.options = code()?,
             "budget" => self.budget = code()?,
             "retry_if" => self.retry_if = code()?,
@@ -203,6 +212,16 @@ fn key(input: ParseStream<'_>) -> Result<(String, Span)> {
         key = format!("{key}-{}", input.call(Ident::parse_any)?);
     }
     Ok((key, first.span()))
+}
+
+/// Refuses a name that a selector could not spell.
+fn selectable(name: LitStr) -> Result<LitStr> {
+    let is_odd = |it: char| it.is_whitespace() || it.is_control() || "*:".contains(it);
+    if name.value().split("::").any(|segment| segment.is_empty() || segment.contains(is_odd)) {
+        let message = "a name is words joined by `::`, with no space or `*`, as in `shop::charge`";
+        return Err(Error::new(name.span(), message));
+    }
+    Ok(name)
 }
 
 fn list<T>(

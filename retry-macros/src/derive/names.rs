@@ -29,8 +29,16 @@ impl Derived<'_> {
         let names = names.chain([ident.unraw().to_string()]);
         let hashes =
             names.map(|name| hash(without_modules(&name))).collect::<BTreeSet<_>>().into_iter();
+        let cases = self.cases.iter().map(|case| {
+            let variant = self.variant_of(case).map_or(quote!(None), |it| quote!(Some(#it)));
+            let name = &case.name;
+            quote!((#name, #private::#variant))
+        });
+        let text = quote!(&'static #private::str);
         Some(quote! {
-            impl #generics #private::KnownNames for #ident #arguments #bounds {}
+            impl #generics #private::KnownNames for #ident #arguments #bounds {
+                const CASES: &'static [(#text, #private::Option<#text>)] = &[#(#cases),*];
+            }
             #(impl #generics #private::HasName<#hashes> for #ident #arguments #bounds {})*
         })
     }

@@ -3,20 +3,23 @@
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Lit};
+use syn::{Expr, Lit, Signature};
 
-use crate::attr::{Attr, Entry, Matcher, Setting, Unit, Value};
+use super::error_type::error_type;
+use crate::attr::{Attr, Code, Entry, Matcher, Setting, Unit, Value};
 use crate::function::Shape;
 use crate::library::{private, private_at};
 use crate::tokens::{local, ours};
 
-/// A block that gives the `&'static Annotation` of the function `name`.
+/// A block that gives the `&'static Annotation` of the function `sig`. `name` is its variant of
+/// `Name`, unless the attribute gives a name.
 ///
 /// A stub's constant may be unable to name the error type, and so its variants. Then the call must
 /// not `name_variants` either, or an engine and its worker would each leave them to the other.
 pub(crate) fn annotation(
     attr: &Attr,
-    name: &str,
+    name: &TokenStream,
+    sig: &Signature,
     shape: Shape,
     name_variants: bool,
 ) -> TokenStream {
@@ -47,8 +50,19 @@ pub(crate) fn annotation(
         let field = Ident::new(setting.field.variant, span);
         quote_spanned!(span=> #private::blame(#fault, #private::PolicyField::#field);)
     });
-    let validation = (!attr.settings.is_empty())
-        .then(|| quote!(const _: () = { let #fault = __METHOD_RETRY.fault(); #(#blame)* };));
+    let (above_preset, blame_preset) = attr
+        .preset
+        .as_ref()
+        .map(|Code { key, value }| {
+            let private = private_at(&attr.library, *key);
+            (quote!(.above(#value)), quote_spanned!(ours(*key)=> #private::blame_preset(#fault);))
+        })
+        .unzip();
+    let validation = (!attr.settings.is_empty() || attr.preset.is_some()).then(
+        || quote!(const _: () = { let #fault = __METHOD_RETRY.fault(); #(#blame)* #blame_preset };),
+    );
+    let name = attr.name.as_ref().map_or_else(|| name.clone(), |name| quote!(Path(#name)));
+    let error_type = error_type(attr, sig);
     quote!({
         const __METHOD_RETRY: #private::Keys = #private::Keys {
             fields: #private::Fields { #(#fields,)* ..#private::Fields::UNSET },
@@ -56,12 +70,9 @@ pub(crate) fn annotation(
             #retry_only
             #(#flags: true,)*
             ..#private::Keys::NONE
-        };
+        } #above_preset;
         #validation
-        &#private::Annotation {
-            name: #private::Name::Path(#private::concat!(#private::module_path!(), "::", #name)),
-            keys: &__METHOD_RETRY,
-        }
+        #private::annotation!(#private::Name::#name, &__METHOD_RETRY, #error_type)
     })
 }
 

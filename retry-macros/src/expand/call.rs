@@ -33,13 +33,15 @@ impl Plan<'_> {
             } else {
                 quote!(#private::PhantomData::<()>)
             };
-            let sleep = if self.attr.timeout().is_some() {
-                quote!(InlineSleep)
-            } else {
-                quote!(BoxedSleep)
+            let sleep = match self.preset_timeout() {
+                Some(timeout) => quote!(#timeout::sleeper()),
+                None if self.attr.timeout().is_some() => {
+                    quote!(#private::PhantomData::<#private::InlineSleep>)
+                }
+                None => quote!(#private::PhantomData::<#private::BoxedSleep>),
             };
             quote! {
-                future(#slot, #value_slot, #returns.error().if_send().slot(), #private::PhantomData::<#private::#sleep>)
+                future(#slot, #value_slot, #returns.error().if_send().slot(), #sleep)
             }
         };
         quote!({

@@ -55,7 +55,13 @@ impl Plan<'_> {
         match (timeout.map(|it| it.span)).or(attr.options.as_ref().map(|it| it.key)) {
             _ if attr.map_aborted.is_some() => quote!(()),
             Some(key) => quote_spanned!(ours(key)=> __body.key().require_from_aborted()),
-            None => quote!(#returns.error().if_from_aborted().key()),
+            None => {
+                let required = self.preset_timeout().zip(attr.key("preset")).map(|(timeout, key)| {
+                    quote_spanned!(ours(key)=> #timeout::require_conversion(__returns.error());)
+                });
+                let key = quote!(#returns.error().if_from_aborted().key());
+                required.map_or(key.clone(), |required| quote!({ #required #key }))
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 mod annotation;
 mod attempts;
 mod call;
+mod error_type;
 mod keys;
 mod patterns;
 mod plan;

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 
 use super::annotation::annotation;
 use crate::attr::{Attr, Code};
-use crate::function::{Argument, Function, Passing};
+use crate::function::{Argument, Function, Passing, Shape};
 use crate::library::{private, private_at};
 use crate::syntax::inferable;
 use crate::tokens::ours;
@@ -42,12 +42,16 @@ impl<'a> Plan<'a> {
         let span = function.output.span();
         let private = private_at(&attr.library, span);
         let output = inferable(&function.output);
-        let name = syn::ext::IdentExt::unraw(&function.item.sig.ident).to_string();
+        let name = {
+            let private = crate::library::private(&attr.library);
+            // `Plan::call` declares that type.
+            quote!(Around(#private::module_path!(), #private::type_name::<__Annotated>))
+        };
         let mut plan = Self {
             attr,
             function,
             cloning: Cloning::Required,
-            annotation: annotation(attr, &name, function.shape, true),
+            annotation: annotation(attr, &name, &function.item.sig, function.shape, true),
             options: quote!(()),
             returns: quote_spanned!(ours(span)=> { use #private::ReturnsResult as _; <#output>::__returns() }),
             sole_future: None,
@@ -64,6 +68,14 @@ impl<'a> Plan<'a> {
 
     pub(super) fn private(&self) -> TokenStream {
         private(&self.attr.library)
+    }
+
+    /// The library's `Timeout` for the preset, where only that can give an async attempt a timeout.
+    pub(super) fn preset_timeout(&self) -> Option<TokenStream> {
+        let decides = self.attr.timeout().is_none() && self.function.shape != Shape::Blocking;
+        let Code { key, value } = self.attr.preset.as_ref().filter(|_| decides)?;
+        let private = private_at(&self.attr.library, *key);
+        Some(quote_spanned!(ours(*key)=> #private::Timeout::<{ #private::has_timeout(#value) }>))
     }
 
     /// A fresh copy of an owned argument that is held in `source`.

@@ -26,6 +26,8 @@ use method_retry::{AttemptError, Call, InvalidOptions, Method, Retry, RetryOptio
 )]
 pub trait Annotated: Sealed {}
 
+/// The policies leave out the installed config. A workflow must give the same result on replay, and
+/// the worker that runs its activity may have another config.
 pub trait Sealed {
     /// The policy without the workflow's overrides, or `None` for a method with no annotation.
     fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>>;
@@ -41,11 +43,11 @@ impl<S> Annotated for Method<S> {}
 impl<S> Sealed for Method<S> {
     fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>> {
         self.annotation()?;
-        Some(self.policy(&RetryOptions::default()))
+        Some(self.policy(&RetryOptions::default()).and_then(RetryPolicy::without_config))
     }
 
     fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
-        self.policy(overrides)
+        self.policy(overrides)?.without_config()
     }
 
     fn describe_cut(&mut self, attempt: u32) -> Option<AttemptError<()>> {
@@ -57,11 +59,11 @@ impl<T, E, C: Call<Output = Result<T, E>>> Annotated for Retry<C> {}
 
 impl<T, E, C: Call<Output = Result<T, E>>> Sealed for Retry<C> {
     fn own_policy(&self) -> Option<Result<RetryPolicy, InvalidOptions>> {
-        Some(self.policy())
+        Some(self.policy().and_then(RetryPolicy::without_config))
     }
 
     fn merged_policy(self, overrides: &RetryOptions) -> Result<RetryPolicy, InvalidOptions> {
-        self.with_options(overrides).policy()
+        self.with_options(overrides).policy()?.without_config()
     }
 
     fn describe_cut(&mut self, attempt: u32) -> Option<AttemptError<()>> {

@@ -149,7 +149,10 @@ pub(super) fn check_annotation(own: &RetryPolicy) -> Result<(), PolicyError> {
             Fate::NoEffect => None,
             Fate::Unsupported(reason) => (layer != PolicyLayer::Default).then(|| reason.into()),
             Fate::Followed | Fate::RefusedIf(..) => {
-                let is_seen = matches!(layer, PolicyLayer::Default | PolicyLayer::Annotation);
+                let is_seen = matches!(
+                    layer,
+                    PolicyLayer::Default | PolicyLayer::Preset | PolicyLayer::Annotation
+                );
                 (!is_seen).then(|| UNREACHED.into())
             }
         }
@@ -158,7 +161,7 @@ pub(super) fn check_annotation(own: &RetryPolicy) -> Result<(), PolicyError> {
 
 /// The call's annotation, if running the call as one attempt would lose nothing of its policy.
 pub(crate) fn annotation_of(call: &Retry<impl Call>) -> Result<RetryPolicy, PolicyError> {
-    let policy = call.policy()?;
+    let policy = call.policy()?.without_config()?;
     check_annotation(&policy)?;
     Ok(policy)
 }

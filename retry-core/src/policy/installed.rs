@@ -1,0 +1,150 @@
+//! The config that the process has installed, as calls read it.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use arc_swap::{ArcSwapOption, Guard};
+
+use super::invalid::InvalidOptions;
+use super::merge::Sources;
+use crate::options::{Annotation, ConfigLink, Fault, Fields, PolicyField, RetryOptions};
+
+/// Each function's part, by its index. One pointer holds them all, so that they change at once.
+type Parts = Vec<Option<Part>>;
+
+/// Hears of a clash between a call's own options and the config.
+type Report = Option<fn(&InvalidOptions)>;
+
+static INSTALLED: ArcSwapOption<Parts> = ArcSwapOption::const_empty();
+
+/// What a config sets for one function.
+pub(crate) struct Part {
+    options: RetryOptions,
+    /// The merge with the annotation, unless that is left for `options = …` to complete.
+    fields: Option<Fields>,
+    /// The options have a timeout that cuts attempts, so the error type must be able to say so.
+    cuts: bool,
+    has_clashed: AtomicBool,
+}
+
+impl Part {
+    /// Checks `options` against a function, whose error type `converts` an `Aborted` or does not.
+    pub(crate) fn new(
+        annotation: &'static Annotation,
+        converts: bool,
+        options: RetryOptions,
+    ) -> Result<Self, InvalidOptions> {
+        let sources = Sources { config: Some(&options), ..Sources::new(annotation) };
+        let (keys, fields) = (annotation.keys, sources.fields());
+        let is_whole = !keys.options || fields.initial_interval.is_some();
+        let cuts = !keys.blocking && options.values().fields.has_timeout();
+        let fault = if is_whole { fields.fault() } else { fields.partial_fault() };
+        let unreported = (cuts && !converts).then(|| unreported(&options.values().fields));
+        if let Some(fault) = fault.or(keys.uncut(&fields)).or(unreported) {
+            return Err(sources.merge().blame(fault).in_method(annotation.function()));
+        }
+        Ok(Self { options, fields: is_whole.then_some(fields), cuts, has_clashed: false.into() })
+    }
+
+    /// The bits for its function's [`ConfigLink`].
+    fn needs(&self) -> u8 {
+        let values = self.options.values();
+        let Fields { attempt_timeout, total_timeout, expiration, reset_after, .. } = values.fields;
+        if values.budget.is_some() {
+            ConfigLink::AT_START | ConfigLink::AT_SUCCESS
+        } else if attempt_timeout.or(total_timeout).or(expiration).or(reset_after).is_some() {
+            ConfigLink::AT_START
+        } else {
+            0
+        }
+    }
+
+    /// A call's sources with this part, and their merge, if that is known to be valid.
+    #[inline]
+    pub(crate) fn apply_at_once<'a>(
+        &'a self,
+        own: Sources<'a>,
+    ) -> Option<(Sources<'a>, &'a Fields)> {
+        let is_alone = own.options.is_none() && own.overrides.is_none();
+        let fields = self.fields.as_ref().filter(|_| is_alone && self.can_report(own))?;
+        Some((Sources { config: Some(&self.options), ..own }, fields))
+    }
+
+    /// A call's sources with this part, or without it if they clash. `report` hears of the first
+    /// clash only, so that a busy function does not flood the log.
+    #[inline]
+    pub(crate) fn apply<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
+        self.apply_at_once(own).map_or_else(|| self.apply_checked(own, report), |it| it.0)
+    }
+
+    fn apply_checked<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
+        let merged = Sources { config: Some(&self.options), ..own };
+        let fields = merged.fields();
+        let unreported =
+            (!self.can_report(own) && fields.has_timeout()).then(|| unreported(&fields));
+        let Some(fault) = merged.fault(&fields).or(unreported) else { return merged };
+        if let Some(report) = report
+            && !self.has_clashed.load(Relaxed)
+            && own.fault(&own.fields()).is_none()
+            && !self.has_clashed.swap(true, Relaxed)
+        {
+            report(&merged.merge().blame(fault).in_method(own.annotation.function()));
+        }
+        own
+    }
+
+    /// An install sees the error type from outside the function, where its name may mean another.
+    #[inline]
+    fn can_report(&self, own: Sources<'_>) -> bool {
+        !self.cuts || own.annotation.converts
+    }
+}
+
+fn unreported(fields: &Fields) -> Fault {
+    let has_own = fields.attempt_timeout().is_some();
+    Fault::new(
+        if has_own { PolicyField::AttemptTimeout } else { PolicyField::TotalTimeout },
+        "a timeout needs an error to return, and this function's error type is not known to have \
+         `From<Aborted>`: write `expiration` instead, or give the function `map_aborted`",
+    )
+}
+
+/// Replaces the config. `links` and `parts` are in the order of the functions' indexes. The caller
+/// lets one install run at a time.
+pub(crate) fn install(links: &[&ConfigLink], parts: Parts) {
+    let needs: Vec<_> = parts.iter().map(|part| part.as_ref().map_or(0, Part::needs)).collect();
+    // During the swap, a call must look if either config needs it to.
+    links.iter().zip(&needs).for_each(|(link, new)| link.set_needs(link.needs() | new));
+    INSTALLED.store(Some(Arc::new(parts)));
+    links.iter().zip(needs).for_each(|(link, new)| link.set_needs(new));
+}
+
+/// The config at one moment. Taking it writes only to this thread's own memory.
+pub(crate) struct Snapshot {
+    parts: Guard<Option<Arc<Parts>>>,
+    index: usize,
+}
+
+impl Snapshot {
+    /// `None` for a closure or a layer, which no config reaches.
+    #[inline]
+    pub(crate) fn take(annotation: &Annotation) -> Option<Self> {
+        let link = annotation.link?();
+        Some(Self { parts: INSTALLED.load(), index: link.index() })
+    }
+
+    /// The function's part, if a selector matches it.
+    #[inline]
+    pub(crate) fn part(&self) -> Option<&Part> {
+        self.parts.as_ref()?.get(self.index)?.as_ref()
+    }
+}
+
+impl<'a> Sources<'a> {
+    /// These with the config in `snapshot`, unless they clash.
+    #[inline]
+    pub(crate) fn configured(self, snapshot: Option<&'a Snapshot>, report: Report) -> Self {
+        snapshot.and_then(Snapshot::part).map_or(self, |part| part.apply(self, report))
+    }
+}

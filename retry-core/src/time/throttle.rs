@@ -1,0 +1,23 @@
+//! Keeps a repeating event from flooding the log.
+
+use std::time::{Duration, Instant};
+
+use super::clock::Clock;
+
+const INTERVAL: Duration = Duration::from_secs(10);
+
+/// Allows one event in ten seconds.
+#[derive(Default)]
+pub(crate) struct Throttle(Option<Instant>);
+
+impl Throttle {
+    pub(crate) fn allows(&mut self) -> bool {
+        let now = Clock::Tokio.now();
+        // A paused clock may have run far ahead of this thread's.
+        let is_due = self.0.is_none_or(|last| now.max(last) - now.min(last) >= INTERVAL);
+        if is_due {
+            self.0 = Some(now);
+        }
+        is_due
+    }
+}
