@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, GenericArgument, Macro, PathArguments, Signature, Type, parse_quote};
@@ -39,9 +39,13 @@ pub(super) fn error_type(attr: &Attr, sig: &Signature) -> TokenStream {
             use self::*;
         )
     });
-    let names = names.iter();
+    // With the macro's own span, lints pass over a stand-in that is not used.
+    let names = names.into_iter().map(|mut name| {
+ name.set_span(Span::call_site());
+ name
+});
     quote!({
-        #(use #private::Unknown as #names;)*
+        #(type #names = #private::Unknown;)*
         {
             #lookup
             #private::ErrorType {
