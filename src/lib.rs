@@ -65,8 +65,8 @@ pub use method_retry_core::expansion as __private;
 #[cfg(doctest)]
 mod manual {
     macro_rules! pages {
-        ($($name:ident $path:literal $($feature:literal)?,)*) => {$(
-            $(#[cfg(feature = $feature)])?
+        ($($name:ident $path:literal $($feature:literal)*,)*) => {$(
+            $(#[cfg(feature = $feature)])*
             #[doc = include_str!($path)]
             mod $name {}
         )*};
@@ -82,6 +82,7 @@ mod manual {
         merging "../docs/merging.md",
         nested_retries "../docs/nested-retries.md",
         outages "../docs/outages.md",
+        policies_by_name "../docs/policies-by-name.md" "config" "yaml",
         testing "../docs/testing.md",
         traits "../docs/traits.md",
         visibility "../docs/visibility.md",

@@ -5,7 +5,8 @@ use std::time::Duration;
 use method_retry::{Jitter, Preset, RetryConfig, RetryOptions, method_retry};
 use method_retry_temporal::activity_options;
 
-const ACTIVITY: Preset = Preset::STANDARD.jitter(Jitter::None).attempt_timeout(Duration::from_secs(5));
+const ACTIVITY: Preset =
+    Preset::STANDARD.jitter(Jitter::None).attempt_timeout(Duration::from_secs(5));
 
 #[method_retry(preset = ACTIVITY)]
 async fn sync() -> std::io::Result<()> {
@@ -25,7 +26,8 @@ fn an_installed_config_changes_no_activity() {
     RetryConfig::new().set("*", settings).install().unwrap();
     assert_eq!(sync().policy().unwrap().maximum_attempts(), Some(2));
     let none = RetryOptions::default();
-    for options in [activity_options(sync(), &none), activity_options(PaymentsStub::CHARGE, &none)] {
+    for options in [activity_options(sync(), &none), activity_options(PaymentsStub::CHARGE, &none)]
+    {
         assert_eq!(options.unwrap().retry_policy.unwrap().maximum_attempts(), 10);
     }
 }

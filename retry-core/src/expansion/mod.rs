@@ -51,10 +51,12 @@ pub use probe::Probe;
 pub use returns::ReturnsResult;
 pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_options};
 
+#[cfg(feature = "config")]
+pub use crate::config::ErrorType;
 pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
+#[cfg(feature = "config")]
+pub use crate::options::ConfigLink;
 pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame, blame_preset};
 pub use crate::session::Progress;
 pub use crate::stub::{StubOptions, WrappedMethod};
 pub use crate::time::{BoxedSleep, InlineSleep};
-#[cfg(feature = "config")]
-pub use crate::{config::ErrorType, options::ConfigLink};

@@ -10,7 +10,7 @@ use crate::failure::without_generics;
 pub enum Name {
     /// The attribute's `name`, or the path of a trait's method.
     Path(&'static str),
-    /// A function's module, and the `type_name` of a type that is declared in its body. A macro
+    /// A function's module, and the `type_name` of the `__Annotated` in its body. A macro
     /// cannot see the `impl` block around a method, but that name shows it.
     Around(&'static str, fn() -> &'static str),
     /// The `type_name` of a closure or service.
@@ -22,13 +22,14 @@ impl Name {
         match self {
             Self::Path(path) => path,
             Self::Around(module, type_name) => {
-                let function = type_name().rsplit_once("::").unwrap_or_default().0;
-                let is_plain = !function.bytes().any(|it| it == b'<' || it == b'{');
+                let function = type_name().strip_suffix("::__Annotated").unwrap_or(module);
+                let is_plain = !function.contains('<') && !function.contains('{');
                 if is_plain { function } else { rewritten(module, function) }
             }
             // A closure gets the name of the function that it is in.
             Self::OfType(type_name) => {
-                without_generics(type_name()).split("::{").next().unwrap_or_default()
+                let name = without_generics(type_name());
+                name.find('{').map_or(name, |closure| name[..closure].trim_end_matches(':'))
             }
         }
     }

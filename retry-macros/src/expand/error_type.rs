@@ -41,9 +41,9 @@ pub(super) fn error_type(attr: &Attr, sig: &Signature) -> TokenStream {
     });
     // With the macro's own span, lints pass over a stand-in that is not used.
     let names = names.into_iter().map(|mut name| {
- name.set_span(Span::call_site());
- name
-});
+        name.set_span(Span::call_site());
+        name
+    });
     quote!({
         #(type #names = #private::Unknown;)*
         {
