@@ -19,8 +19,8 @@ impl<P> Drop for Rare<P> {
         fn free<P>(pointer: P) {
             drop(pointer);
         }
-        if let Some(pointer) = self.0.take() {
-            free(pointer);
+        if self.0.is_some() {
+            free(self.0.take());
         }
     }
 }

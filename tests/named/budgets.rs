@@ -54,3 +54,22 @@ async fn a_breaker_holds_first_attempts_until_an_accepted_config_removes_it() {
     install("paid::a: { budget: on }");
     assert_eq!(a(&Flaky::new(0)).await, Ok(1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn each_of_many_budgets_hears_of_its_own_calls() {
+    #[method_retry(name = "many", initial_interval_ms = 1, maximum_attempts = 2)]
+    async fn many(flaky: &Flaky) -> Reply {
+        flaky.call().await
+    }
+
+    let _turn = start_with("").await;
+    for _ in 0..7 {
+        let budget = RetryBudget::with_refill(10, 1);
+        let options = method_retry::RetryOptions::builder().budget(budget.clone());
+        RetryConfig::new().set("many", options).install().unwrap();
+        many(&Flaky::always()).await.unwrap_err();
+        assert_eq!(budget.available(), 9);
+        many(&Flaky::new(0)).await.unwrap();
+        assert_eq!(budget.available(), 10);
+    }
+}

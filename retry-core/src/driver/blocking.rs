@@ -41,7 +41,7 @@ where
         };
         match Failed::check(operation.finish(finished), operation.hooks()) {
             Ok(value) => {
-                session.end_in_success(sources);
+                session.after_success(sources);
                 return Ok(value);
             }
             Err(failure) => failed = Some(failure),

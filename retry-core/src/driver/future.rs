@@ -98,7 +98,7 @@ where
             this.attempt.set(None);
             let failed = match result.map(|result| Failed::check(result, operation.hooks())) {
                 Some(Ok(value)) => {
-                    this.pacer.project().session.end_in_success(sources);
+                    this.pacer.session.after_success(sources);
                     break 'call Ok(value);
                 }
                 Some(Err(failed)) => Some(failed),

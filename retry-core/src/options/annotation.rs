@@ -2,7 +2,7 @@
 
 use super::fields::{Fields, PolicyField};
 #[cfg(feature = "config")]
-use super::link::ConfigLink;
+use super::link::{ConfigLink, Summary};
 use super::name::Name;
 use super::rules::Fault;
 use crate::time::Clock;
@@ -52,11 +52,12 @@ impl Annotation {
         self.name.get()
     }
 
-    /// Whether a first success must read the config at `step`, a bit of [`ConfigLink`].
+    /// What the config asks of a first success, if anything.
     #[cfg(feature = "config")]
     #[inline]
-    pub(crate) fn needs_config(&self, step: u8) -> bool {
-        self.link.is_some_and(|link| link().needs() & step != 0)
+    pub(crate) fn summary(&self) -> Option<(&'static ConfigLink, Summary)> {
+        let link = self.link?();
+        Some((link, link.summary())).filter(|(_, summary)| !summary.is_nothing())
     }
 }
 

@@ -26,6 +26,8 @@ pub(crate) use layer::Origin;
 pub use layer::PolicyLayer;
 #[cfg(feature = "config")]
 pub use link::ConfigLink;
+#[cfg(feature = "config")]
+pub(crate) use link::Summary;
 pub use name::Name;
 pub(crate) use names::Names;
 pub use preset::Preset;

@@ -8,7 +8,7 @@ use arc_swap::{ArcSwapOption, Guard};
 
 use super::invalid::InvalidOptions;
 use super::merge::Sources;
-use crate::options::{Annotation, ConfigLink, Fault, Fields, PolicyField, RetryOptions};
+use crate::options::{Annotation, ConfigLink, Fault, Fields, PolicyField, RetryOptions, Summary};
 
 /// Each function's part, by its index. One pointer holds them all, so that they change at once.
 type Parts = Vec<Option<Part>>;
@@ -47,39 +47,26 @@ impl Part {
         Ok(Self { options, fields: is_whole.then_some(fields), cuts, has_clashed: false.into() })
     }
 
-    /// The bits for its function's [`ConfigLink`].
-    fn needs(&self) -> u8 {
-        let values = self.options.values();
+    /// What a first success needs of this part, unless that does not fit in a summary.
+    fn summary(&self, link: &ConfigLink) -> Option<Summary> {
+        let (values, mut summary) = (self.options.values(), Summary::NOTHING);
         let Fields { attempt_timeout, total_timeout, expiration, reset_after, .. } = values.fields;
-        if values.budget.is_some() {
-            ConfigLink::AT_START | ConfigLink::AT_SUCCESS
-        } else if attempt_timeout.or(total_timeout).or(expiration).or(reset_after).is_some() {
-            ConfigLink::AT_START
-        } else {
-            0
+        if attempt_timeout.or(total_timeout).or(expiration).or(reset_after).is_some() {
+            summary = summary.with_limits(self.fields?.first_limits())?;
         }
-    }
-
-    /// A call's sources with this part, and their merge, if that is known to be valid.
-    #[inline]
-    pub(crate) fn apply_at_once<'a>(
-        &'a self,
-        own: Sources<'a>,
-    ) -> Option<(Sources<'a>, &'a Fields)> {
-        let is_alone = own.options.is_none() && own.overrides.is_none();
-        let fields = self.fields.as_ref().filter(|_| is_alone && self.can_report(own))?;
-        Some((Sources { config: Some(&self.options), ..own }, fields))
+        match &values.budget {
+            Some(budget) => summary.with_budget(link, budget.as_ref()),
+            None => Some(summary),
+        }
     }
 
     /// A call's sources with this part, or without it if they clash. `report` hears of the first
     /// clash only, so that a busy function does not flood the log.
-    #[inline]
-    pub(crate) fn apply<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
-        self.apply_at_once(own).map_or_else(|| self.apply_checked(own, report), |it| it.0)
-    }
-
-    fn apply_checked<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
+    fn apply<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
         let merged = Sources { config: Some(&self.options), ..own };
+        if self.fields.is_some() && own.has_no_options() && self.can_report(own) {
+            return merged;
+        }
         let fields = merged.fields();
         let unreported =
             (!self.can_report(own) && fields.has_timeout()).then(|| unreported(&fields));
@@ -113,11 +100,19 @@ fn unreported(fields: &Fields) -> Fault {
 /// Replaces the config. `links` and `parts` are in the order of the functions' indexes. The caller
 /// lets one install run at a time.
 pub(crate) fn install(links: &[&ConfigLink], parts: Parts) {
-    let needs: Vec<_> = parts.iter().map(|part| part.as_ref().map_or(0, Part::needs)).collect();
-    // During the swap, a call must look if either config needs it to.
-    links.iter().zip(&needs).for_each(|(link, new)| link.set_needs(link.needs() | new));
+    let summary = |(link, part): (&&ConfigLink, &Option<Part>)| match part {
+        Some(part) => part.summary(link).unwrap_or(Summary::READ_CONFIG),
+        None => Summary::NOTHING,
+    };
+    let summaries: Vec<_> = links.iter().zip(&parts).map(summary).collect();
+    // Summaries change one by one, so meanwhile calls read the config, which changes at once.
+    for (link, new) in links.iter().zip(&summaries) {
+        if link.summary() != *new {
+            link.set_summary(Summary::READ_CONFIG);
+        }
+    }
     INSTALLED.store(Some(Arc::new(parts)));
-    links.iter().zip(needs).for_each(|(link, new)| link.set_needs(new));
+    links.iter().zip(summaries).for_each(|(link, new)| link.set_summary(new));
 }
 
 /// The config at one moment. Taking it writes only to this thread's own memory.
@@ -136,12 +131,18 @@ impl Snapshot {
 
     /// The function's part, if a selector matches it.
     #[inline]
-    pub(crate) fn part(&self) -> Option<&Part> {
+    fn part(&self) -> Option<&Part> {
         self.parts.as_ref()?.get(self.index)?.as_ref()
     }
 }
 
 impl<'a> Sources<'a> {
+    /// Whether the call has no options of its own, which could clash with the config.
+    #[inline]
+    pub(crate) fn has_no_options(self) -> bool {
+        self.options.is_none() && self.overrides.is_none()
+    }
+
     /// These with the config in `snapshot`, unless they clash.
     #[inline]
     pub(crate) fn configured(self, snapshot: Option<&'a Snapshot>, report: Report) -> Self {

@@ -5,6 +5,7 @@ use super::caller::Caller;
 use super::report;
 use super::state::Session;
 use crate::budget::RetryBudget;
+use crate::options::{Annotation, ConfigLink, RetryOptions, Summary};
 use crate::policy::{Snapshot, Sources};
 
 impl<T, E> Caller<'_, T, E> {
@@ -16,18 +17,57 @@ impl<T, E> Caller<'_, T, E> {
 }
 
 impl<K: Default> Session<K> {
-    /// The first attempt under a config that bears on it, if it can start without a merge.
-    #[inline(never)]
-    pub(super) fn start_configured(&mut self, own: Sources<'_>) -> Option<Attempt> {
-        let config = Snapshot::take(own.annotation)?;
-        let (sources, limits) = config.part()?.apply_at_once(own)?;
-        let is_held = self.has_waited() || sources.budget().is_some_and(RetryBudget::is_shut);
-        (!is_held).then(|| self.first_attempt(limits, sources.keys()))
+    /// The first attempt under a config that bears on it, if the summary is enough to start it.
+    #[inline]
+    pub(super) fn start_configured(
+        &mut self,
+        own: Sources<'_>,
+        link: &ConfigLink,
+        summary: Summary,
+    ) -> Option<Attempt> {
+        if !is_enough(summary, own)
+            || self.has_waited()
+            || summary.budget(link, own.own_budget).is_some_and(RetryBudget::is_shut)
+        {
+            return None;
+        }
+        let limits = summary.limits().or_else(|| Some(own.known_limits()?.first_limits()))?;
+        Some(self.first_attempt(limits, own.keys()))
     }
 
+    #[inline]
+    pub(super) fn credit_configured(&self, own: Sources<'_>, link: &ConfigLink, summary: Summary) {
+        if is_enough(summary, own) {
+            self.credit_success(Sources {
+                own_budget: summary.budget(link, own.own_budget),
+                ..own
+            });
+        } else {
+            self.credit_merged(own.annotation, own.own_budget, own.options, own.overrides);
+        }
+    }
+
+    /// It takes the sources apart, because a pointer to them would keep the compiler from folding
+    /// them on the usual path. That would cost each call 80 instructions.
     #[inline(never)]
-    pub(super) fn credit_configured(&self, own: Sources<'_>) {
-        let config = Snapshot::take(own.annotation);
+    fn credit_merged(
+        &self,
+        annotation: &'static Annotation,
+        own_budget: Option<&RetryBudget>,
+        options: Option<&RetryOptions>,
+        overrides: Option<&RetryOptions>,
+    ) {
+        let own = Sources { own_budget, options, overrides, ..Sources::new(annotation) };
+        let config = Snapshot::take(annotation);
         self.credit_success(own.configured(config.as_ref(), Some(report::clash)));
     }
+}
+
+/// Whether the summary tells the whole story, which it does unless the config may clash with the call.
+#[inline]
+fn is_enough(summary: Summary, own: Sources<'_>) -> bool {
+    let can_report = own.annotation.converts
+        || own.keys().blocking
+        || !matches!(summary.limits(), Some((_, Some(_))));
+    summary.is_complete() && own.has_no_options() && can_report
 }

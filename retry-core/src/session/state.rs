@@ -14,9 +14,7 @@ use super::verdict::Filters;
 use crate::budget::{Outcome, RetryBudget, Ticket};
 use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass};
-#[cfg(feature = "config")]
-use crate::options::ConfigLink;
-use crate::options::{Fields, Keys, RetryEvent};
+use crate::options::{Keys, RetryEvent};
 #[cfg(feature = "config")]
 use crate::policy::Snapshot;
 use crate::policy::{Decision, Sources, StopReason};
@@ -45,13 +43,13 @@ impl<K: Default> Session<K> {
     #[expect(clippy::inline_always, reason = "out of line, it adds 40 instructions to every call")]
     pub(crate) fn start_at_once(&mut self, sources: Sources<'_>) -> Option<Attempt> {
         #[cfg(feature = "config")]
-        if sources.annotation.needs_config(ConfigLink::AT_START) {
-            return self.start_configured(sources);
+        if let Some((link, summary)) = sources.annotation.summary() {
+            return self.start_configured(sources, link, summary);
         }
         if self.has_waited() || sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
-        Some(self.first_attempt(sources.known_limits()?, sources.keys()))
+        Some(self.first_attempt(sources.known_limits()?.first_limits(), sources.keys()))
     }
 
     #[inline]
@@ -61,8 +59,12 @@ impl<K: Default> Session<K> {
 
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    pub(super) fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
-        let ((needs_clock, timeout), mut deadline) = (limits.first_limits(), None);
+    pub(super) fn first_attempt(
+        &mut self,
+        limits: (bool, Option<Duration>),
+        keys: &Keys,
+    ) -> Attempt {
+        let ((needs_clock, timeout), mut deadline) = (limits, None);
         if needs_clock {
             let now = *self.started.insert(keys.clock().now());
             deadline = timeout.map(|timeout| after(now, timeout));
@@ -87,7 +89,7 @@ impl<K: Default> Session<K> {
                 let failed = Failed::aborted(invalid.into(), caller.hooks);
                 return Step::Stop(caller.give_up(failed, StopReason::InvalidOptions, 0));
             }
-            let first = self.first_attempt(&fields, sources.keys());
+            let first = self.first_attempt(fields.first_limits(), sources.keys());
             let Some(shut) = sources.budget().filter(|it| it.is_shut()) else {
                 return Step::Attempt(first);
             };
@@ -105,18 +107,10 @@ impl<K: Default> Session<K> {
             retries.report_success(sources.annotation);
         }
         #[cfg(feature = "config")]
-        if sources.annotation.needs_config(ConfigLink::AT_SUCCESS) {
-            return self.credit_configured(sources);
+        if let Some((link, summary)) = sources.annotation.summary() {
+            return self.credit_configured(sources, link, summary);
         }
         self.credit_success(sources);
-    }
-
-    /// The same for a success that ends the call. Freeing its state here lets the compiler drop
-    /// the later test for it, which pays for the test above.
-    #[inline]
-    pub(crate) fn end_in_success(&mut self, sources: Sources<'_>) {
-        self.after_success(sources);
-        self.retries = Rare(None);
     }
 
     /// Tells the budget that the server answered.

@@ -104,11 +104,11 @@ impl Drop for BoxedSleep {
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        fn keep(sleep: Pin<Box<InlineSleep>>) {
-            _ = SPARES.try_with(|spares| spares.put(sleep));
+        fn keep(sleep: Option<Pin<Box<InlineSleep>>>) {
+            _ = SPARES.try_with(|spares| sleep.map(|sleep| spares.put(sleep)));
         }
-        if let Some(sleep) = self.0.0.take() {
-            keep(sleep);
+        if self.0.0.is_some() {
+            keep(self.0.0.take());
         }
     }
 }
