@@ -96,7 +96,7 @@ fn events_report_each_retry_and_give_up_without_payloads() {
     Counter { n: 1 }.log().unwrap();
     let log = std::fs::read_to_string(&path).unwrap();
     let ours: Vec<_> = log.lines().filter_map(|line| line.trim().split_once(" mine: ")).collect();
-    let function = r#"function="visibility::login""#;
+    let function = r#"function="visibility::three_calls::login""#;
     let retrying = |n: u32| {
         format!(
             r#"method_retry: retrying {function} attempt={n} wait={n}ms failure_type="Denied\nforged""#
@@ -130,8 +130,9 @@ fn counters_count_the_same() {
         (labels.fold(key.key().name().to_owned(), |line, label| line + &label), value)
     });
     let counter = |name: &str, rest: &str, count| {
-        let line =
-            format!("method_retry_{name}_total function=visibility::login failure_type={rest}");
+        let line = format!(
+            "method_retry_{name}_total function=visibility::three_calls::login failure_type={rest}"
+        );
         (line, DebugValue::Counter(count))
     };
     let expected = [

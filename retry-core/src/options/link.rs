@@ -1,7 +1,7 @@
 //! How a call finds its function's part of the installed config.
 
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ pub struct ConfigLink {
     /// The first few budgets that configs gave the function. They stay for the life of the process,
     /// so that a call can use one without holding a config. Later ones are read from the config.
     budgets: [OnceLock<RetryBudget>; BUDGET_SLOTS],
-    /// The function's place in the list of all functions.
+    /// The place of the function's part in the config, or the maximum if it has none.
     index: AtomicUsize,
 }
 
@@ -117,11 +117,11 @@ impl ConfigLink {
     }
 
     #[inline]
-    pub(crate) fn index(&self) -> usize {
-        self.index.load(Relaxed)
+    pub(crate) fn index(&self) -> Option<usize> {
+        Some(self.index.load(Acquire)).filter(|&index| index != usize::MAX)
     }
 
-    pub(crate) fn set_index(&self, index: usize) {
-        self.index.store(index, Relaxed);
+    pub(crate) fn set_index(&self, index: Option<usize>) {
+        self.index.store(index.unwrap_or(usize::MAX), Release);
     }
 }

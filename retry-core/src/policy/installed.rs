@@ -97,22 +97,28 @@ fn unreported(fields: &Fields) -> Fault {
     )
 }
 
-/// Replaces the config. `links` and `parts` are in the order of the functions' indexes. The caller
+/// Replaces the config. `links` and `parts` are in the same order at every install. The caller
 /// lets one install run at a time.
 pub(crate) fn install(links: &[&ConfigLink], parts: Parts) {
     let summary = |(link, part): (&&ConfigLink, &Option<Part>)| match part {
         Some(part) => part.summary(link).unwrap_or(Summary::READ_CONFIG),
         None => Summary::NOTHING,
     };
-    let summaries: Vec<_> = links.iter().zip(&parts).map(summary).collect();
-    // Summaries change one by one, so meanwhile calls read the config, which changes at once.
-    for (link, new) in links.iter().zip(&summaries) {
-        if link.summary() != *new {
+    let summaries = links.iter().zip(&parts).map(summary);
+    let indexes = parts.iter().enumerate().map(|(index, part)| part.as_ref().map(|_| index));
+    let updates: Vec<_> = links.iter().zip(summaries.zip(indexes)).collect();
+    // Links change one by one, so meanwhile calls read the config, which changes at once.
+    for &(link, (summary, index)) in &updates {
+        link.set_index(index.or(link.index()));
+        if link.summary() != summary {
             link.set_summary(Summary::READ_CONFIG);
         }
     }
     INSTALLED.store(Some(Arc::new(parts)));
-    links.iter().zip(summaries).for_each(|(link, new)| link.set_summary(new));
+    for (link, (summary, index)) in updates {
+        link.set_summary(summary);
+        link.set_index(index);
+    }
 }
 
 /// The config at one moment. Taking it writes only to this thread's own memory.
@@ -122,11 +128,11 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// `None` for a closure or a layer, which no config reaches.
+    /// `None` for code that the config does not reach.
     #[inline]
     pub(crate) fn take(annotation: &Annotation) -> Option<Self> {
-        let link = annotation.link?();
-        Some(Self { parts: INSTALLED.load(), index: link.index() })
+        let index = annotation.link?().index()?;
+        Some(Self { parts: INSTALLED.load(), index })
     }
 
     /// The function's part, if a selector matches it.

@@ -62,7 +62,6 @@ pub fn functions() -> impl ExactSizeIterator<Item = &'static AnnotatedFunction> 
     static ALL: LazyLock<Vec<&AnnotatedFunction>> = LazyLock::new(|| {
         let mut all: Vec<_> = inventory::iter::<AnnotatedFunction>.into_iter().collect();
         all.sort_by_cached_key(|function| function.name());
-        all.iter().enumerate().for_each(|(index, function)| function.link.set_index(index));
         all
     });
     ALL.iter().copied()
