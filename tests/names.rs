@@ -103,6 +103,7 @@ fn a_free_function_is_named_by_its_path() {
 #[test]
 fn the_attribute_can_give_a_name() {
     #[method_retry]
+    #[allow(dead_code)]
     trait Payments {
         #[method_retry(initial_interval_ms = 1, name = "pay::charge")]
         fn charge(&self) -> Result<(), ()>;

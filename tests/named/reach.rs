@@ -22,6 +22,7 @@ struct Users<T>(T);
 impl<T> Users<T> {
     #[method_retry(preset = Preset::STANDARD, initial_interval_ms = 1)]
     async fn get<K>(&self, _key: &K, flaky: &Flaky) -> Reply {
+        let _ = &self.0;
         flaky.call().await
     }
 }

@@ -44,7 +44,7 @@ async fn calls_see_whole_configs_and_old_ones_are_freed() {
         let installer = |first| {
             let held = &held;
             scope.spawn(move || {
-                (first..first + 300).for_each(|it| numbered(it, held).install().unwrap())
+                (first..first + 300).for_each(|it| numbered(it, held).install().unwrap());
             })
         };
         let installers = Arc::new([installer(1), installer(1000)]);

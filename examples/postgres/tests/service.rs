@@ -150,5 +150,5 @@ async fn scenario() {
 
 #[tokio::test]
 async fn it_waits_retries_lists_and_reloads() {
-    timeout(Duration::from_secs(120), scenario()).await.expect("the service stopped answering");
+    timeout(Duration::from_mins(2), scenario()).await.expect("the service stopped answering");
 }

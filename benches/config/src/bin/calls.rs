@@ -7,7 +7,6 @@ use std::{env, io, thread};
 use backon::{ExponentialBuilder, Retryable};
 use method_retry::method_retry;
 
-#[expect(clippy::unused_async, reason = "it stands for a request")]
 async fn work(id: u64) -> io::Result<u64> {
     black_box(Ok(id))
 }

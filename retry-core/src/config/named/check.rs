@@ -30,7 +30,9 @@ pub(super) fn resolve(
     for function in functions() {
         let selectors: Vec<_> =
             selectors_of(function.name()).filter(|it| layers.contains_key(it)).collect();
-        selectors.iter().for_each(|&it| matched.entry(it).or_default().push(function));
+        for &selector in &selectors {
+            matched.entry(selector).or_default().push(function);
+        }
         let stack = || {
             let parts = selectors.iter().map(|it| (PolicyLayer::Config, layers[it].clone()));
             RetryOptions::stack(parts.collect())
