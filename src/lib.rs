@@ -28,6 +28,8 @@
 //! | Let an error say whether to retry it | [`Failure`](trait@Failure) |
 //! | Learn why a call gave up | [`RetryError`] |
 //! | Retry without an annotation | [`retry`], [`retry_blocking`] |
+//! | Write the loop yourself | [`RetrySession`] |
+//! | Set a deadline, or shut down | [`RetryScope`] |
 //! | Bound retries in an outage | [`Jitter`], [`RetryBudget`] |
 //!
 //! The manual is in the package's `docs` folder.
@@ -36,6 +38,8 @@
 
 #[cfg(feature = "yaml")]
 pub use method_retry_core::YamlError;
+#[cfg(feature = "grpc")]
+pub use method_retry_core::grpc;
 #[cfg(feature = "http")]
 pub use method_retry_core::http;
 #[cfg(feature = "tower")]
@@ -52,6 +56,9 @@ pub use method_retry_core::{
 pub use method_retry_core::{
     AnnotatedFunction, ConfigFault, InvalidConfig, RetryConfig, functions,
 };
+pub use method_retry_core::{Lent, RetrySession, retry_with};
+#[cfg(feature = "stream")]
+pub use method_retry_core::{RetryStream, retry_stream};
 pub use method_retry_macros::Failure;
 /// Gives a function its retry policy, or a trait its stub.
 ///
@@ -77,12 +84,16 @@ mod manual {
         classification "../docs/classification.md",
         closures_and_tower "../docs/closures-and-tower.md" "tower",
         config "../docs/config.md" "yaml",
+        grpc "../docs/grpc.md" "grpc",
         http "../docs/http.md" "reqwest",
         idempotency "../docs/idempotency.md" "reqwest",
+        long_lived "../docs/long-lived-work.md" "stream",
         merging "../docs/merging.md",
         nested_retries "../docs/nested-retries.md",
         outages "../docs/outages.md",
         policies_by_name "../docs/policies-by-name.md" "config" "yaml",
+        recipes "../docs/tokens-and-schedules.md",
+        scopes "../docs/deadlines-and-shutdown.md",
         testing "../docs/testing.md",
         traits "../docs/traits.md",
         visibility "../docs/visibility.md",

@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "config",
     "stub",
     "tower",
+    "grpc",
     "expansion",
 ];
 

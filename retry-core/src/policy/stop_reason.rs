@@ -9,7 +9,7 @@ pub enum StopReason {
     /// The merged options break a rule. No attempt was made, unless a config that had completed
     /// them was replaced during the call.
     InvalidOptions,
-    /// The failure was a cancellation, or the [scope](crate::RetryScope::stop_on) stopped.
+    /// The failure was a cancellation, or the [scope](crate::RetryScope::stop_on) stopped a retry.
     Cancelled,
     /// The failure is flagged, listed or filtered as one not to retry.
     NonRetryable,

@@ -32,7 +32,7 @@ impl<K: Default> Session<K> {
             return None;
         }
         let limits = summary.limits().or_else(|| Some(own.known_limits()?.first_limits()))?;
-        Some(self.first_attempt(limits, own.keys()))
+        Some(self.first_attempt_within(limits, own.keys()))
     }
 
     #[inline]

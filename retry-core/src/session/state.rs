@@ -14,7 +14,7 @@ use super::verdict::Filters;
 use crate::budget::{Outcome, RetryBudget, Ticket};
 use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass};
-use crate::options::{Keys, RetryEvent};
+use crate::options::{Fields, Keys, RetryEvent};
 #[cfg(feature = "config")]
 use crate::policy::Snapshot;
 use crate::policy::{Decision, Sources, StopReason};
@@ -25,8 +25,8 @@ use crate::time::after;
 /// The state of one call. `K` holds its last result through a wait.
 pub(crate) struct Session<K> {
     /// When the call began, if a limit needs to know.
-    started: Option<Instant>,
-    retries: Rare<Box<Retries<K>>>,
+    pub(super) started: Option<Instant>,
+    pub(super) retries: Rare<Box<Retries<K>>>,
 }
 
 impl<K> Default for Session<K> {
@@ -49,7 +49,7 @@ impl<K: Default> Session<K> {
         if self.has_waited() || sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
-        Some(self.first_attempt(sources.known_limits()?.first_limits(), sources.keys()))
+        Some(self.first_attempt(sources.known_limits()?, sources.keys()))
     }
 
     #[inline]
@@ -59,7 +59,12 @@ impl<K: Default> Session<K> {
 
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    pub(super) fn first_attempt(
+    pub(crate) fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
+        self.first_attempt_within(limits.first_limits(), keys)
+    }
+
+    #[inline]
+    pub(super) fn first_attempt_within(
         &mut self,
         limits: (bool, Option<Duration>),
         keys: &Keys,
@@ -89,7 +94,7 @@ impl<K: Default> Session<K> {
                 let failed = Failed::aborted(invalid.into(), caller.hooks);
                 return Step::Stop(caller.give_up(failed, StopReason::InvalidOptions, 0));
             }
-            let first = self.first_attempt(fields.first_limits(), sources.keys());
+            let first = self.first_attempt(&fields, sources.keys());
             let Some(shut) = sources.budget().filter(|it| it.is_shut()) else {
                 return Step::Attempt(first);
             };
@@ -174,7 +179,8 @@ impl<K: Default> Session<K> {
             .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
-        let retry = plan_retry(&now, now.decide(turn, class), caller.hooks.can_repeat(), budget);
+        let decision = now.decide_at(caller.hooks.pace(&now.policy, turn, class), turn, class);
+        let retry = plan_retry(&now, decision, caller.hooks.can_repeat(), budget);
         // A call with no way to end in a wait must be funded before it, while it has its error.
         let pays_first =
             budget.is_some_and(|it| it.fails_fast() || !(K::HAS_ROOM || caller.can_abort()));
@@ -205,14 +211,11 @@ impl<K: Default> Session<K> {
     /// Whether the scope has stopped. If not, it wakes `waker` when it may have.
     pub(crate) fn is_stopped(&mut self, waker: &Waker) -> bool {
         let scope = current_limits();
-        if let Some(retries) = &mut self.retries.0 {
-            retries.listeners = scope.listen(waker);
-        }
-        scope.has_stopped()
+        self.retries.0.as_mut().is_some_and(|it| scope.poll_stopped(&mut it.listeners, waker))
     }
 
     /// The number of the latest attempt, its turn, and the times.
-    fn counts(&self) -> (u32, u32, Times) {
+    pub(super) fn counts(&self) -> (u32, u32, Times) {
         let first = (1, 1, Times::default());
         self.retries.0.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
     }
