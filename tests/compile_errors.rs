@@ -6,7 +6,12 @@ use std::path::Path;
 #[rustversion::attr(not(stable(1.95)), ignore = "the snapshots hold the wording of rustc 1.95")]
 #[test]
 fn each_mistake_gives_its_message() {
-    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/ui/*.rs");
+    // The notes of these depend on the feature.
+    if cfg!(feature = "config") {
+        cases.compile_fail("tests/ui-config/*.rs");
+    }
 }
 
 fn assert_alone(snapshot: &Path) {
