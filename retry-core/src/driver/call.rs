@@ -179,7 +179,7 @@ impl<T, E, C: Call<Output = Result<T, E>>> Retry<C> {
     /// The body's `attempt = …` reports `number` and `timeout`, but nothing cuts it. The timeout
     /// is a deadline for the calls inside.
     ///
-    /// Run-time options, `retry_while` and `on_retry` play no part: read them from
+    /// Run-time options, `retry_while`, `hedge` and `on_retry` play no part: read them from
     /// [`policy`](Self::policy).
     ///
     /// # Errors

@@ -5,6 +5,9 @@ mod by_hand;
 mod call;
 mod closure;
 mod future;
+mod hedgeable;
+mod hedged;
+mod hedged_closure;
 mod lent;
 mod once;
 mod operation;
@@ -20,6 +23,8 @@ pub use closure::{
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
 pub use future::Driver;
+pub use hedgeable::Hedgeable;
+pub use hedged::{Copies, Hedged};
 pub use lent::{Lent, retry_with};
 pub use once::AttemptError;
 #[cfg(feature = "tower")]

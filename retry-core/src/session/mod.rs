@@ -4,7 +4,9 @@ mod attempt;
 mod caller;
 #[cfg(feature = "config")]
 mod configured;
+mod copies;
 mod failed;
+mod hedge_report;
 mod hooks;
 mod kept;
 mod long_lived;
@@ -17,7 +19,9 @@ mod verdict;
 
 pub use attempt::Attempt;
 pub(crate) use caller::{Caller, Step};
+pub(crate) use copies::{CopyVerdict, judge_copy};
 pub(crate) use failed::{Ending, Failed};
+pub(crate) use hedge_report::{copy_sent, copy_won};
 pub use hooks::Hooks;
 #[cfg(feature = "grpc")]
 pub(crate) use hooks::Pace;

@@ -107,21 +107,31 @@ impl<'a> Plan<'a> {
                 })
             });
         };
+        Some(self.borrow_or_clone(value, "budget"))
+    }
+
+    /// The value of `hedge`, held as a budget is.
+    pub(super) fn evaluate_hedge(&self) -> Option<TokenStream> {
+        Some(self.borrow_or_clone(&self.attr.hedge.as_ref()?.value, "hedge"))
+    }
+
+    fn borrow_or_clone(&self, value: &Expr, key: &str) -> TokenStream {
+        let [borrow, clone] = &["borrow", "clone"].map(|way| format!("{way}_{key}"));
         let place = without_reference(value);
         let Some(root) = place_root(place) else {
-            return Some(self.evaluate(value, "clone_budget"));
+            return self.evaluate(value, clone);
         };
         let mut arguments = self.function.arguments.iter();
-        Some(match arguments.find(|it| root.is_ident(&it.name) || it.is_used_in(root)) {
+        match arguments.find(|it| root.is_ident(&it.name) || it.is_used_in(root)) {
             Some(it) if it.passing != Passing::Shared || !it.is_named => {
-                self.evaluate(value, "clone_budget")
+                self.evaluate(value, clone)
             }
             // The variable ends with the function, but what it refers to does not.
             Some(_) if matches!(place, Expr::Path(_)) => {
-                self.evaluate(&parse_quote!(*#place), "borrow_budget")
+                self.evaluate(&parse_quote!(*#place), borrow)
             }
-            _ => self.evaluate(place, "borrow_budget"),
-        })
+            _ => self.evaluate(place, borrow),
+        }
     }
 
     /// Passes a reference to `value` to the library's `function`, with the pattern arguments that

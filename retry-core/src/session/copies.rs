@@ -1,0 +1,56 @@
+//! Whether an attempt may have a copy, and what the result of one copy means for it.
+
+use std::time::Duration;
+
+use super::failed::Failed;
+use super::hooks::Hooks;
+use super::situation::Situation;
+use super::state::Session;
+use super::verdict::Filters;
+use crate::budget::RetryBudget;
+use crate::failure::{Chain, FailureClass};
+use crate::policy::Sources;
+
+impl<K: Default> Session<K> {
+    /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
+    pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
+        let (_, _, times) = self.counts();
+        let mut now = Situation::new(sources, &mut self.started, times.skipped);
+        now.apply_limits(times.reset_at);
+        now.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)
+    }
+}
+
+pub(crate) enum CopyVerdict {
+    Success,
+    /// No other copy can do better.
+    Final,
+    /// Another copy may still succeed.
+    Retryable {
+        hint: Option<Duration>,
+    },
+}
+
+/// Judges a copy of attempt number `attempt` as the session would, and hands its result back.
+pub(crate) fn judge_copy<T, E>(
+    result: Result<T, E>,
+    attempt: u32,
+    sources: Sources<'_>,
+    hooks: &mut impl Hooks<T, E>,
+) -> (Result<T, E>, CopyVerdict) {
+    let failed = match Failed::check(result, hooks) {
+        Ok(value) => return (Ok(value), CopyVerdict::Success),
+        Err(failed) => failed,
+    };
+    #[cfg(feature = "config")]
+    let config = crate::policy::Snapshot::take(sources.annotation);
+    #[cfg(feature = "config")]
+    let sources = sources.configured(config.as_ref(), None);
+    let chain = Chain::new(failed.view(hooks.inspector()));
+    let verdict = match failed.classify(&Filters::of(sources), hooks, attempt, &chain) {
+        FailureClass::NonRetryable | FailureClass::Cancelled => CopyVerdict::Final,
+        FailureClass::RetryAfter(hint) => CopyVerdict::Retryable { hint: Some(hint) },
+        FailureClass::Retryable | FailureClass::TimedOut => CopyVerdict::Retryable { hint: None },
+    };
+    (failed.into_result().expect("the copy was not cut"), verdict)
+}
