@@ -27,6 +27,7 @@ fn events_show_copies_sent_and_won() {
     let ours = log.lines().filter_map(|line| line.strip_prefix("DEBUG mine: method_retry: "));
     let sent = r#"hedging function="hedging::script::fetch" attempt=1 delay=10ms"#;
     let won = r#"hedge won function="hedging::script::fetch" attempt=1"#;
+    let ours = ours.filter(|line| line.starts_with("hedg"));
     assert_eq!(ours.collect::<Vec<_>>(), [sent, won, sent, sent]);
 }
 

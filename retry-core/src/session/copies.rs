@@ -14,6 +14,10 @@ use crate::policy::Sources;
 impl<K: Default> Session<K> {
     /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
     pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
+        #[cfg(feature = "config")]
+        let config = crate::policy::Snapshot::take(sources.annotation);
+        #[cfg(feature = "config")]
+        let sources = sources.configured(config.as_ref(), None);
         let (_, _, times) = self.counts();
         let mut now = Situation::new(sources, &mut self.started, times.skipped);
         now.apply_limits(times.reset_at);
