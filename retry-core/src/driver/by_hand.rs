@@ -21,7 +21,7 @@ use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session};
 use crate::time::{BoxedSleep, Clock, Timer};
 
 static ANNOTATION: Annotation =
-    Annotation { name: Name::Path("RetrySession"), keys: &Keys { by_hand: true, ..Keys::NONE } };
+    Annotation::new(Name::Path("RetrySession"), &Keys { by_hand: true, ..Keys::NONE });
 
 fn sources(options: &RetryOptions) -> Sources<'_> {
     Sources::with_options(&ANNOTATION, options)

@@ -2,6 +2,8 @@
 
 mod attempt;
 mod caller;
+#[cfg(feature = "config")]
+mod configured;
 mod copies;
 mod failed;
 mod hedge_report;

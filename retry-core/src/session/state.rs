@@ -15,6 +15,8 @@ use crate::budget::{Outcome, RetryBudget, Ticket};
 use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass};
 use crate::options::{Fields, Keys, RetryEvent};
+#[cfg(feature = "config")]
+use crate::policy::Snapshot;
 use crate::policy::{Decision, Sources, StopReason};
 use crate::rare::Rare;
 use crate::scope::{current_deadline, current_limits};
@@ -40,16 +42,34 @@ impl<K: Default> Session<K> {
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "out of line, it adds 40 instructions to every call")]
     pub(crate) fn start_at_once(&mut self, sources: Sources<'_>) -> Option<Attempt> {
-        if self.retries.0.is_some() || sources.budget().is_some_and(RetryBudget::is_shut) {
+        #[cfg(feature = "config")]
+        if let Some((link, summary)) = sources.annotation.summary() {
+            return self.start_configured(sources, link, summary);
+        }
+        if self.has_waited() || sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
         Some(self.first_attempt(sources.known_limits()?, sources.keys()))
     }
 
+    #[inline]
+    pub(super) fn has_waited(&self) -> bool {
+        self.retries.0.is_some()
+    }
+
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
     pub(crate) fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
-        let ((needs_clock, timeout), mut deadline) = (limits.first_limits(), None);
+        self.first_attempt_within(limits.first_limits(), keys)
+    }
+
+    #[inline]
+    pub(super) fn first_attempt_within(
+        &mut self,
+        limits: (bool, Option<Duration>),
+        keys: &Keys,
+    ) -> Attempt {
+        let ((needs_clock, timeout), mut deadline) = (limits, None);
         if needs_clock {
             let now = *self.started.insert(keys.clock().now());
             deadline = timeout.map(|timeout| after(now, timeout));
@@ -63,6 +83,10 @@ impl<K: Default> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
+        #[cfg(feature = "config")]
+        let config = Snapshot::take(caller.sources.annotation);
+        #[cfg(feature = "config")]
+        let caller = &mut caller.configured(config.as_ref());
         let sources = caller.sources;
         if self.retries.0.is_none() {
             let fields = sources.fields();
@@ -84,6 +108,19 @@ impl<K: Default> Session<K> {
 
     #[inline]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
+        if let Some(retries) = &self.retries.0 {
+            retries.report_success(sources.annotation);
+        }
+        #[cfg(feature = "config")]
+        if let Some((link, summary)) = sources.annotation.summary() {
+            return self.credit_configured(sources, link, summary);
+        }
+        self.credit_success(sources);
+    }
+
+    /// Tells the budget that the server answered.
+    #[inline]
+    pub(super) fn credit_success(&self, sources: Sources<'_>) {
         if let Some(budget) = sources.budget() {
             self.tell_budget_of_success(budget);
         }
@@ -112,6 +149,10 @@ impl<K: Default> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
+        #[cfg(feature = "config")]
+        let config = Snapshot::take(caller.sources.annotation);
+        #[cfg(feature = "config")]
+        let caller = &mut caller.configured(config.as_ref());
         let (attempt, mut turn, mut times) = self.counts();
         let mut now = Situation::new(caller.sources, &mut self.started, times.skipped);
         let ran = now.elapsed.saturating_sub(times.attempt_began);
@@ -126,7 +167,7 @@ impl<K: Default> Session<K> {
         // A 404 is an answer like any other, unless the policy asks to retry it.
         let is_answer = matches!(&failed, Failed::Response(_, it) if it.can_be_overruled());
         if is_answer && class == FailureClass::NonRetryable {
-            self.after_success(caller.sources);
+            self.credit_success(caller.sources);
             return Break(failed.into_ending(
                 StopReason::NonRetryable,
                 attempt,
@@ -134,6 +175,7 @@ impl<K: Default> Session<K> {
             ));
         }
         let budget = (caller.sources.budget())
+            .inspect(|budget| budget.name(|| caller.sources.annotation.function()))
             .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
 
         let was_cut = matches!(failed, Failed::Aborted(..));
