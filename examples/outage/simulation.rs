@@ -110,7 +110,7 @@ pub fn run(
                 server.is_hopeless(call, at)
             };
             let (state, window) = (shared.clone(), window.clone());
-            let send = move || -> Reply {
+            let request = move || -> Reply {
                 let ((server, run), now) =
                     (&mut *state.lock().unwrap(), began.elapsed().as_secs_f64());
                 run.requests_in_incident += u32::from(window.contains(&now));
@@ -123,7 +123,7 @@ pub fn run(
                     answer
                 })
             };
-            let (reply, state) = (client(call, Arc::new(send)), shared.clone());
+            let (reply, state) = (client(call, Arc::new(request)), shared.clone());
             calls.spawn(async move {
                 let is_lost = reply.await.is_err() && !is_hopeless;
                 state.lock().unwrap().1.seconds[at as usize].lost += u32::from(is_lost);

@@ -15,5 +15,3 @@ pub use runner::{Runner, Summary, WorkerOptions, termination_signal};
 pub use setting::InvalidSetting;
 pub use task::{JsonObject, Task, TaskLog, TaskResult, TaskResultStatus, TaskStatus};
 pub use worker::{FnWorker, TaskError, Worker, create, create_typed};
-
-use error_chain::BoxError;

@@ -181,7 +181,9 @@ impl RetrySession {
             let (pacer, sources) = (Pin::new(&mut waiting.pacer), sources(&waiting.owner.options));
             match error.take().map(Failed::Error) {
                 None => pacer.poll_turn::<_, _, Detail>(cx, sources, &mut hooks),
-                failed => pacer.fail::<_, _, Detail>(cx, sources, &mut hooks, failed).map(Break),
+                failed => {
+                    pacer.end_or_wait::<_, _, Detail>(cx, sources, &mut hooks, failed).map(Break)
+                }
             }
         })
         .await;

@@ -15,7 +15,8 @@ use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
 use crate::time::{Clock, Sleeper, Timer, after};
 
 pin_project! {
-    /// Runs the attempts of `O`, which are futures of type `F`. `S` holds its run-time options.
+    /// Runs the attempts of `O`, which are futures of type `F`. `S` holds its run-time options,
+    /// `K` keeps its last result through a wait, and `W` is where its timer lives.
     ///
     /// `F` is a parameter because a field of type `O::Started` would keep rustc from proving
     /// that a future which awaits this one is `Send`.
@@ -109,7 +110,7 @@ where
                 Some(Err(failed)) => Some(failed),
                 None => None,
             };
-            ready!(this.pacer.fail::<_, _, Form>(cx, sources, operation.hooks(), failed))
+            ready!(this.pacer.end_or_wait::<_, _, Form>(cx, sources, operation.hooks(), failed))
         };
         *this.operation = None;
         Poll::Ready(ending)
@@ -147,7 +148,7 @@ impl<K: Default, W: Sleeper> Pacer<K, W> {
     /// Ends the call, or starts its wait. `None` is an attempt that was cut.
     #[cold]
     #[inline(never)]
-    pub(super) fn fail<T, E, Form: ErrorForm<E>>(
+    pub(super) fn end_or_wait<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         sources: Sources<'_>,

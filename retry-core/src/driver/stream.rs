@@ -194,7 +194,7 @@ where
                 }
             };
             this.state.set(State::Waiting);
-            ready!(Pin::new(&mut *pacer).fail::<_, _, Detail>(cx, sources, hooks, failed))
+            ready!(Pin::new(&mut *pacer).end_or_wait::<_, _, Detail>(cx, sources, hooks, failed))
         };
         this.state.set(State::Ended);
         // The session may hold a place in the budget.

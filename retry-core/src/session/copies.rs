@@ -19,9 +19,9 @@ impl<K: Default> Session<K> {
         #[cfg(feature = "config")]
         let sources = sources.configured(config.as_ref(), None);
         let (_, _, times) = self.counts();
-        let mut now = Situation::new(sources, &mut self.started, times.skipped);
-        now.apply_limits(times.reset_at);
-        now.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)
+        let mut situation = Situation::new(sources, &mut self.started, times.skipped);
+        situation.apply_limits(times.reset_at);
+        situation.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)
     }
 }
 

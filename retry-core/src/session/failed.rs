@@ -5,7 +5,7 @@ use super::report;
 use super::verdict::Filters;
 use crate::budget::Outcome;
 use crate::error::{Aborted, RetryError};
-use crate::failure::{ApplicationFailure, Chain, FailureClass, Inspector, View};
+use crate::failure::{ApplicationFailure, Chain, Failure, FailureClass, Inspector, View};
 use crate::options::RetryEvent;
 use crate::policy::{Sources, StopReason};
 
@@ -70,6 +70,13 @@ impl<T, E> Failed<T, E> {
                 filters.classify_other(hooks, attempt, cut, error.as_ref())
             }
         }
+    }
+
+    /// Whether this is a response such as a 404, which the policy does not retry and the call
+    /// returns as it would any other.
+    pub(super) fn is_ordinary_response(&self, class: FailureClass) -> bool {
+        class == FailureClass::NonRetryable
+            && matches!(self, Self::Response(_, failure) if failure.can_be_overruled())
     }
 
     /// What the failure says of the server, if anything.

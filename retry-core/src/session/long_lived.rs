@@ -31,8 +31,8 @@ impl<K: Default> Session<K> {
         let retries = self.retries.0.as_mut()?;
         retries.ticket = None;
         retries.turns = retries.turns.saturating_add(1);
-        let now = Situation::new(sources, &mut self.started, retries.times.skipped);
-        Some(retries.begin_attempt(&now))
+        let situation = Situation::new(sources, &mut self.started, retries.times.skipped);
+        Some(retries.begin_attempt(&situation))
     }
 }
 

@@ -16,8 +16,8 @@ use crate::policy::{Decision, StopReason};
 use crate::scope::Listener;
 use crate::time::{Clock, after};
 
-/// An attempt that takes less than its timeout divided by this has met no queue.
-const PROMPT_SHARE: u32 = 4;
+/// An attempt is prompt, and so met no queue, if it takes less than its timeout divided by this.
+const PROMPT_DIVISOR: u32 = 4;
 
 /// All that a first success does not need.
 #[derive(Default)]
@@ -44,13 +44,13 @@ impl<K> Retries<K> {
     pub(super) fn take_turn<T, E>(
         &mut self,
         caller: &mut Caller<'_, T, E>,
-        now: &Situation,
+        situation: &Situation,
     ) -> Step<T, E>
     where
         K: Slot<Result<T, E>>,
     {
         self.listeners = Box::default();
-        let interruption = now.interruption();
+        let interruption = situation.interruption();
         if let Some(ending) = interruption.and_then(|reason| self.end_in_wait(caller, reason)) {
             return Step::Stop(ending);
         }
@@ -59,20 +59,22 @@ impl<K> Retries<K> {
             // The call must end and has no error to end with, so it makes one last attempt.
             self.ticket = None;
         }
-        if let Some(step) = self.fund_or_skip(caller, now) {
+        if let Some(step) = self.fund_or_skip(caller, situation) {
             return step;
         }
         // The error may hold something that the attempt needs, such as a pool's only connection.
         drop(self.kept.take());
-        Step::Attempt(self.begin_attempt(now))
+        Step::Attempt(self.begin_attempt(situation))
     }
 
     /// Counts an attempt that starts now.
-    pub(super) fn begin_attempt(&mut self, now: &Situation) -> Attempt {
+    pub(super) fn begin_attempt(&mut self, situation: &Situation) -> Attempt {
         self.attempts = self.attempts.saturating_add(1);
-        self.times.attempt_began = now.elapsed;
-        let (attempt, timeout) = now.attempt(self.attempts, self.attempts.min(self.turns));
-        let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_SHARE);
+        self.times.attempt_began = situation.elapsed;
+        // A timeout grows with each attempt since the last reset, but not with a skipped turn.
+        let step = self.attempts.min(self.turns);
+        let (attempt, timeout) = situation.attempt(self.attempts, step);
+        let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_DIVISOR);
         self.prompt_until = prompt.map(|prompt| after(Clock::Tokio.now(), prompt));
         attempt
     }
@@ -81,15 +83,15 @@ impl<K> Retries<K> {
     fn fund_or_skip<T, E>(
         &mut self,
         caller: &mut Caller<'_, T, E>,
-        now: &Situation,
+        situation: &Situation,
     ) -> Option<Step<T, E>>
     where
         K: Slot<Result<T, E>>,
     {
         // A new config may have taken the budget away.
-        let ticket = self.ticket.take().filter(|it| now.policy.budget() == Some(it.budget()));
+        let ticket = self.ticket.take().filter(|it| situation.policy.budget() == Some(it.budget()));
         let ticket = self.ticket.insert(ticket?);
-        let next_wait = match now.decide(self.turns, FailureClass::Retryable) {
+        let next_wait = match situation.decide(self.turns, FailureClass::Retryable) {
             Decision::Wait(wait) if !ticket.budget().fails_fast() => Some(wait),
             _ => None,
         };
@@ -98,7 +100,7 @@ impl<K> Retries<K> {
         }
         if let Some(wait) = next_wait {
             report::skipped(caller.sources.annotation.function());
-            return Some(Step::Wait(self.wait(now, wait)));
+            return Some(Step::Wait(self.begin_wait(situation, wait)));
         }
         let ending = self.end_in_wait(caller, StopReason::BudgetExhausted.unless_cut(self.was_cut));
         // With no error to return, the call makes its last attempt after all, and earns no refund.
@@ -132,12 +134,12 @@ impl<K> Retries<K> {
         can_return.then(|| caller.give_up(failed, reason, self.attempts))
     }
 
-    /// How long the driver really waits.
-    pub(super) fn wait(&mut self, now: &Situation, wait: Duration) -> Duration {
+    /// Notes that a wait begins, and gives the time that the driver really sleeps.
+    pub(super) fn begin_wait(&mut self, situation: &Situation, wait: Duration) -> Duration {
         if let Some(ticket) = &mut self.ticket {
             ticket.before_wait(wait);
         }
-        if now.scope.skips_waits {
+        if situation.scope.skips_waits {
             self.ticket.iter().for_each(|ticket| ticket.skip_time(wait));
             self.times.skipped = self.times.skipped.saturating_add(wait);
             return Duration::ZERO;

@@ -41,7 +41,8 @@ impl Situation {
         let (policy, mut scope, clock) =
             (sources.merge(), current_limits(), sources.keys().clock());
         let mut elapsed = skipped;
-        if policy.fields.first_limits().0 || scope.deadline.is_some() {
+        let (needs_clock, _) = policy.fields.first_limits();
+        if needs_clock || scope.deadline.is_some() {
             let now = clock.now();
             elapsed =
                 elapsed.saturating_add(now.saturating_duration_since(*started.get_or_insert(now)));
@@ -61,6 +62,11 @@ impl Situation {
             Some(sooner(fields.expiration(), left.map(|left| self.elapsed.saturating_add(left))));
         fields.maximum_attempts =
             Some(sooner(fields.maximum_attempts(), self.scope.maximum_attempts));
+    }
+
+    /// Whether an attempt that began at the elapsed time `began` has run for `reset_after`.
+    pub(super) fn has_outlasted_reset(&self, began: Duration) -> bool {
+        self.policy.reset_after().is_some_and(|limit| self.elapsed.saturating_sub(began) >= limit)
     }
 
     /// Gives the pure decision its time and its randomness.

@@ -13,7 +13,7 @@ use super::situation::{Situation, Times};
 use super::verdict::Filters;
 use crate::budget::{Outcome, RetryBudget, Ticket};
 use crate::error::Aborted;
-use crate::failure::{Chain, Failure, FailureClass};
+use crate::failure::Chain;
 use crate::options::{Fields, Keys, RetryEvent};
 #[cfg(feature = "config")]
 use crate::policy::Snapshot;
@@ -101,9 +101,9 @@ impl<K: Default> Session<K> {
             self.retries.0.get_or_insert_default().ticket = Some(shut.ticket());
         }
         let retries = self.retries.0.get_or_insert_default();
-        let mut now = Situation::new(sources, &mut self.started, retries.times.skipped);
-        now.apply_limits(retries.times.reset_at);
-        retries.take_turn(caller, &now)
+        let mut situation = Situation::new(sources, &mut self.started, retries.times.skipped);
+        situation.apply_limits(retries.times.reset_at);
+        retries.take_turn(caller, &situation)
     }
 
     #[inline]
@@ -154,58 +154,53 @@ impl<K: Default> Session<K> {
         #[cfg(feature = "config")]
         let caller = &mut caller.configured(config.as_ref());
         let (attempt, mut turn, mut times) = self.counts();
-        let mut now = Situation::new(caller.sources, &mut self.started, times.skipped);
-        let ran = now.elapsed.saturating_sub(times.attempt_began);
-        if caller.hooks.has_progressed() || now.policy.reset_after().is_some_and(|it| ran >= it) {
-            (turn, times.reset_at) = (1, now.elapsed);
+        let mut situation = Situation::new(caller.sources, &mut self.started, times.skipped);
+        if caller.hooks.has_progressed() || situation.has_outlasted_reset(times.attempt_began) {
+            (turn, times.reset_at) = (1, situation.elapsed);
         }
-        now.apply_limits(times.reset_at);
+        situation.apply_limits(times.reset_at);
 
-        let view = failed.view(caller.hooks.inspector());
+        // Classify the failure, and tell the budget of it.
+        let inspector = caller.hooks.inspector();
+        let view = failed.view(inspector);
         let chain = Chain::new(view);
         let class = failed.classify(&Filters::of(caller.sources), caller.hooks, attempt, &chain);
-        // A 404 is an answer like any other, unless the policy asks to retry it.
-        let is_answer = matches!(&failed, Failed::Response(_, it) if it.can_be_overruled());
-        if is_answer && class == FailureClass::NonRetryable {
+        if failed.is_ordinary_response(class) {
             self.credit_success(caller.sources);
-            return Break(failed.into_ending(
-                StopReason::NonRetryable,
-                attempt,
-                caller.hooks.inspector(),
-            ));
+            return Break(failed.into_ending(StopReason::NonRetryable, attempt, inspector));
         }
+        let function = caller.sources.annotation.function();
         let budget = (caller.sources.budget())
-            .inspect(|budget| budget.name(|| caller.sources.annotation.function()))
+            .inspect(|budget| budget.name(|| function))
             .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
 
+        // Decide, and report.
         let was_cut = matches!(failed, Failed::Aborted(..));
-        let decision = now.decide_at(caller.hooks.pace(&now.policy, turn, class), turn, class);
-        let retry = plan_retry(&now, decision, caller.hooks.can_repeat(), budget);
-        // A call with no way to end in a wait must be funded before it, while it has its error.
-        let pays_first =
-            budget.is_some_and(|it| it.fails_fast() || !(K::HAS_ROOM || caller.can_abort()));
-        let (wait, ticket) = match retry.and_then(|retry| reserve_if(pays_first, retry)) {
-            Ok(retry) => retry,
-            Err(Stop::Verdict(reason)) => return Break(caller.give_up(failed, reason, attempt)),
-            Err(Stop::Limit(limit)) => {
-                return Break(caller.give_up(failed, limit.unless_cut(was_cut), attempt));
-            }
+        let pace = caller.hooks.pace(&situation.policy, turn, class);
+        let decision = situation.decide_at(pace, turn, class);
+        let plan = allowed_wait(&situation, decision, caller.hooks.can_repeat(), was_cut).and_then(
+            |wait| Plan::new(&situation, wait, budget, K::HAS_ROOM || caller.can_abort(), was_cut),
+        );
+        let Plan { wait, ticket, may_end_in_wait } = match plan {
+            Ok(plan) => plan,
+            Err(reason) => return Break(caller.give_up(failed, reason, attempt)),
         };
-        let (function, failure_type) = (caller.sources.annotation.function(), failed.name(&chain));
+        let failure_type = failed.name(&chain);
         let event = RetryEvent { function, attempt, wait, failure_type, error: None };
         failed.report_retry(caller.sources, caller.hooks, &event);
 
-        let may_end = now.may_interrupt() || budget.is_some() && !pays_first && now.has_last_turn();
+        // Remember what the next turn needs.
         let retries = self.retries.0.get_or_insert_default();
-        if (may_end || now.policy.fields.has_timeout()) && matches!(failed, Failed::Error(_)) {
+        let may_abort = may_end_in_wait || situation.policy.fields.has_timeout();
+        if may_abort && matches!(failed, Failed::Error(_)) {
             retries.last_text = view.printable().map(|error| error.to_string().into());
         }
-        if let Some(result) = failed.into_result().filter(|_| may_end) {
+        if let Some(result) = failed.into_result().filter(|_| may_end_in_wait) {
             retries.kept.put(result);
         }
         (retries.attempts, retries.turns, retries.times) = (attempt, turn, times);
         (retries.ticket, retries.was_cut) = (ticket, was_cut);
-        Continue(retries.wait(&now, wait))
+        Continue(retries.begin_wait(&situation, wait))
     }
 
     /// Whether the scope has stopped. If not, it wakes `waker` when it may have.
@@ -244,39 +239,48 @@ impl<K: Default> Session<K> {
     }
 }
 
-enum Stop {
-    /// The failure itself, or the scope, allows no retry.
-    Verdict(StopReason),
-    Limit(StopReason),
-}
-
-/// Adds what the pure decision cannot know. Gives the wait, with a ticket if a budget pays.
-fn plan_retry(
-    now: &Situation,
+/// Adds to the pure decision what it cannot know: whether the request can be sent again, and
+/// whether the scope has stopped.
+fn allowed_wait(
+    situation: &Situation,
     decision: Decision,
     can_repeat: bool,
-    budget: Option<&RetryBudget>,
-) -> Result<(Duration, Option<Ticket>), Stop> {
-    let wait = match decision {
-        Decision::Stop(reason @ (StopReason::Cancelled | StopReason::NonRetryable)) => {
-            return Err(Stop::Verdict(reason));
-        }
-        _ if !can_repeat => return Err(Stop::Limit(StopReason::NonRetryable)),
-        Decision::Stop(limit) => return Err(Stop::Limit(limit)),
-        Decision::Wait(_) if now.scope.has_stopped() => {
-            return Err(Stop::Verdict(StopReason::Cancelled));
-        }
-        Decision::Wait(wait) => wait,
-    };
-    Ok((wait, budget.map(RetryBudget::ticket)))
+    was_cut: bool,
+) -> Result<Duration, StopReason> {
+    match decision {
+        Decision::Stop(veto @ (StopReason::Cancelled | StopReason::NonRetryable)) => Err(veto),
+        _ if !can_repeat => Err(StopReason::NonRetryable.unless_cut(was_cut)),
+        Decision::Stop(limit) => Err(limit.unless_cut(was_cut)),
+        Decision::Wait(_) if situation.scope.has_stopped() => Err(StopReason::Cancelled),
+        Decision::Wait(wait) => Ok(wait),
+    }
 }
 
-fn reserve_if(
-    pays_first: bool,
-    (wait, mut ticket): (Duration, Option<Ticket>),
-) -> Result<(Duration, Option<Ticket>), Stop> {
-    if pays_first && !ticket.as_mut().is_some_and(Ticket::reserve) {
-        return Err(Stop::Limit(StopReason::BudgetExhausted));
+/// The wait before a retry, and how the retry is paid for.
+struct Plan {
+    wait: Duration,
+    /// Present if a budget pays.
+    ticket: Option<Ticket>,
+    /// Whether the call could end with no further attempt, and so needs its last result.
+    may_end_in_wait: bool,
+}
+
+impl Plan {
+    /// `can_end_later` says whether the call would have an error to return after the wait. If not,
+    /// it takes its token now.
+    fn new(
+        situation: &Situation,
+        wait: Duration,
+        budget: Option<&RetryBudget>,
+        can_end_later: bool,
+        was_cut: bool,
+    ) -> Result<Self, StopReason> {
+        let mut ticket = budget.map(RetryBudget::ticket);
+        let pays_now = budget.is_some_and(|it| it.fails_fast() || !can_end_later);
+        if pays_now && !ticket.as_mut().is_some_and(Ticket::reserve) {
+            return Err(StopReason::BudgetExhausted.unless_cut(was_cut));
+        }
+        let may_be_refused = ticket.is_some() && !pays_now && situation.has_last_turn();
+        Ok(Self { wait, ticket, may_end_in_wait: may_be_refused || situation.may_interrupt() })
     }
-    Ok((wait, ticket))
 }

@@ -116,7 +116,14 @@ impl Plan<'_> {
                 }
             };
             // The body need not use an argument that is there for the attribute.
-            let allow = argument.is_read_by(self.attr).then(|| quote!(#[allow(unused_variables)]));
+            let mut allow = TokenStream::new();
+            if argument.is_read_by(self.attr) {
+                allow.extend(quote!(#[allow(unused_variables)]));
+            }
+            // Nor need it use `self`, whose new name starts with an underscore.
+            if argument.name == "self" {
+                allow.extend(quote!(#[allow(clippy::no_effect_underscore_binding)]));
+            }
             if argument.is_named && !in_place {
                 place.extend(quote!(#(#attrs)* #allow let #pattern = #value;));
             } else {
