@@ -4,11 +4,10 @@ use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
 
 use super::health::Outcome;
 use super::rule::{Rule, Turn};
-use crate::time::Clock;
+use crate::time::{Clock, Instant};
 
 /// Bounds the retries of every call that uses it or a clone of it. Make one for each server.
 ///

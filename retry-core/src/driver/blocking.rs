@@ -4,12 +4,12 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::operation::{ErrorForm, Operation, OptionsSlot};
 use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Ending, Failed, Session, Step};
-use crate::time::after;
+use crate::time::{Instant, after};
 
 /// Runs `operation` on this thread until the session says to stop.
 #[inline]

@@ -12,7 +12,7 @@ use crate::options::RetryOptions;
 use crate::policy::Sources;
 use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
-use crate::time::{Clock, Sleeper, Timer, after};
+use crate::time::{Clock, SHORTEST_WAIT, Sleeper, Timer, after};
 
 pin_project! {
     /// Runs the attempts of `O`, which are futures of type `F`. `S` holds its run-time options.
@@ -166,6 +166,7 @@ impl<K: Default, W: Sleeper> Pacer<K, W> {
 
     /// Has the task woken after `wait`. A zero wait needs no timer, and only yields to other tasks.
     fn start_wait<T>(mut self: Pin<&mut Self>, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
+        let wait = wait.max(SHORTEST_WAIT);
         let end = (!wait.is_zero()).then(|| after(Clock::Tokio.now(), wait));
         self.as_mut().project().timer.set(end);
         if wait.is_zero() || self.poll_wait(cx).is_ready() {

@@ -90,6 +90,7 @@ impl Aborted {
     pub(crate) fn try_convert<E: 'static>(&self) -> Option<E> {
         let mut converted = None;
         self.fill::<io::Error>(&mut converted);
+        #[cfg(feature = "anyhow")]
         self.fill::<anyhow::Error>(&mut converted);
         #[cfg(feature = "eyre")]
         self.fill::<eyre::Report>(&mut converted);

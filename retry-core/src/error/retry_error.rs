@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use super::aborted::Aborted;
 use crate::failure::{
@@ -12,9 +12,10 @@ use crate::failure::{
 use crate::policy::{InvalidOptions, StopReason};
 
 // A report's contexts cannot be reached through `source()`.
-register!(error_or_context: RetryError<anyhow::Error>, RetryError<Arc<anyhow::Error>>);
+#[cfg(feature = "anyhow")]
+register!(error_or_context: RetryError<anyhow::Error>, RetryError<std::sync::Arc<anyhow::Error>>);
 #[cfg(feature = "eyre")]
-register!(error_or_context: RetryError<eyre::Report>, RetryError<Arc<eyre::Report>>);
+register!(error_or_context: RetryError<eyre::Report>, RetryError<std::sync::Arc<eyre::Report>>);
 
 // The closure `retry_if` cannot call `source()`, and knows an error only through the registry.
 register!(

@@ -6,17 +6,19 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::probe::{Probe, ladder};
+use super::unseen_anyhow::{ByDerefToAnyhow, UnseenAnyhow};
 use crate::failure::{
     ByDebug, ByDerefToError, ByDerefToFailure, ByDisplay, ByError, ByFailure, ByFailureAndError,
     Failure, Inspect, Opaque, View,
 };
 
 macro_rules! ways {
-    ($($rung:ident ($($bounds:tt)*) => $way:ident,)*) => {
+    ($($(#[$attribute:meta])* $rung:ident ($($bounds:tt)*) => $way:ident,)*) => {
         ladder!(fn inspect: $($rung),*);
 
         $(impl<E: $($bounds)*> $rung<E> {
             #[inline]
+            $(#[$attribute])*
             pub fn way(&self) -> PhantomData<(E, $way)> {
                 PhantomData
             }
@@ -27,6 +29,10 @@ macro_rules! ways {
 ways! {
     AsFailureAndError (Failure + Error) => ByFailureAndError,
     AsOnlyFailure (Failure) => ByFailure,
+    #[deprecated = "enable method-retry's feature `anyhow`, or a veto in this error's `context` is not seen"]
+    AsUnseenAnyhow (UnseenAnyhow) => ByDerefToFailure,
+    #[deprecated = "enable method-retry's feature `anyhow`, or a veto in this error's `context` is not seen"]
+    AsPointerToUnseenAnyhow (Deref<Target: UnseenAnyhow + Sized>) => ByDerefToAnyhow,
     AsPointerToFailure (Deref<Target: Failure>) => ByDerefToFailure,
     AsError (Error) => ByError,
     AsPointerToError (Deref<Target: Error + Sized>) => ByDerefToError,

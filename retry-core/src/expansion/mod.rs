@@ -20,6 +20,8 @@ mod patterns;
 mod probe;
 mod register;
 mod returns;
+mod timer;
+mod unseen_anyhow;
 mod values;
 
 pub use core::option::Option::{self, None, Some};
@@ -44,6 +46,7 @@ pub use probe::Probe;
 pub use returns::ReturnsResult;
 pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_options};
 
+pub use crate::__require_timer as require_timer;
 pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
 pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame};
 pub use crate::session::Progress;

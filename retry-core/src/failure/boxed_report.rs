@@ -4,21 +4,21 @@
 //! outermost error. Two things still show: the box's size, and the variant's name, with which
 //! `{:#?}` begins. They are enough to find its name and flags, though not its fields.
 
+use std::backtrace::Backtrace;
 use std::error::Error;
 use std::fmt::{self, Write};
-use std::sync::LazyLock;
 
 use super::carrier::Carrier;
 use super::registry::Registration;
 
 /// How many bytes each kind of report puts before its error.
-static HEADERS: LazyLock<Vec<usize>> = LazyLock::new(|| {
-    let empty: Vec<Box<dyn Error + Send + Sync>> = vec![anyhow::Error::new(fmt::Error).into()];
-    let sizes = empty.iter().map(|boxed| size_of_val(&**boxed));
-    // Making an eyre report would install its default hook, after which the program could not.
-    let eyre = cfg!(feature = "eyre").then_some(3 * size_of::<usize>());
-    sizes.chain(eyre).collect()
-});
+const HEADERS: &[usize] = &[
+    // anyhow's vtable and backtrace.
+    size_of::<(usize, Option<Backtrace>)>(),
+    // eyre's vtable and handler.
+    #[cfg(feature = "eyre")]
+    (3 * size_of::<usize>()),
+];
 
 /// A stand-in for the failure in `error`, if that is a boxed report of one.
 pub(super) fn recognise(error: &dyn Error) -> Option<&'static Carrier> {

@@ -212,6 +212,7 @@ impl<'a> View<'a> {
         Self::default().with_error(Some(error))
     }
 
+    #[cfg(any(feature = "anyhow", feature = "eyre"))]
     pub(crate) fn of_report(report: Report<'a>) -> Self {
         Self { report: Some(report), ..Self::of_error(report.error()) }
     }

@@ -142,6 +142,8 @@ impl<E: Debug + 'static> Inspect<E> for ByRegistry {
     fn view(error: &E) -> View<'_> {
         let debug = ByDebug::view(error);
         let failure = Registration::find(Holder::Any(error));
+        #[cfg(not(feature = "anyhow"))]
+        let failure = failure.or_else(super::unseen_anyhow::refusal::<E>);
         failure.map_or(debug, |failure| View { text: debug.text, ..View::of_failure(failure) })
     }
 }

@@ -11,6 +11,8 @@ mod path;
 mod registry;
 mod report;
 mod standard;
+#[cfg(not(feature = "anyhow"))]
+mod unseen_anyhow;
 
 pub use application::{ApplicationFailure, Cancelled};
 pub use carrier::Carrier;

@@ -8,15 +8,21 @@ use std::fmt::{Debug, Display};
 #[derive(Clone, Copy)]
 pub enum Report<'a> {
     /// anyhow's.
+    #[cfg(feature = "anyhow")]
     Anyhow(&'a anyhow::Error),
     /// eyre's.
     #[cfg(feature = "eyre")]
     Eyre(&'a eyre::Report),
+    /// Uses the lifetime in a build with neither.
+    #[cfg(not(any(feature = "anyhow", feature = "eyre")))]
+    Never(&'a std::convert::Infallible),
 }
 
 impl<'a> Report<'a> {
+    #[cfg(any(feature = "anyhow", feature = "eyre"))]
     pub(super) fn error(self) -> &'a (dyn Error + 'static) {
         match self {
+            #[cfg(feature = "anyhow")]
             Self::Anyhow(report) => &**report,
             #[cfg(feature = "eyre")]
             Self::Eyre(report) => &**report,
@@ -30,9 +36,12 @@ impl<'a> Report<'a> {
         T: Display + Debug + Send + Sync + 'static,
     {
         let found: &T = match self {
+            #[cfg(feature = "anyhow")]
             Self::Anyhow(report) => report.downcast_ref()?,
             #[cfg(feature = "eyre")]
             Self::Eyre(report) => report.downcast_ref()?,
+            #[cfg(not(any(feature = "anyhow", feature = "eyre")))]
+            Self::Never(_) => None?,
         };
         // The report does not say how deep the context is, but it is stored inside its link.
         let start = std::ptr::from_ref(link).addr();

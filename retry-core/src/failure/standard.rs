@@ -11,7 +11,6 @@ use super::chain::{Chain, speak_for};
 use super::definition::{Facts, Failure, Parked, View, park, plain_error};
 use super::path::TypePath;
 use super::registry::register;
-use super::report::Report;
 
 /// Passes each method on to the value behind a pointer.
 macro_rules! forward {
@@ -103,9 +102,10 @@ macro_rules! erased {
 erased!(dyn Error, |error| View::of_error(error));
 erased!(dyn Error + Send, |error| View::of_error(error));
 erased!(dyn Error + Send + Sync, |error| View::of_error(error));
-erased!(report anyhow::Error, Report::Anyhow);
+#[cfg(feature = "anyhow")]
+erased!(report anyhow::Error, super::report::Report::Anyhow);
 #[cfg(feature = "eyre")]
-erased!(report eyre::Report, Report::Eyre);
+erased!(report eyre::Report, super::report::Report::Eyre);
 
 register!(error_or_context: io::Error, Arc<dyn Error + Send + Sync>);
 register!(error: Arc<dyn Error + Send>, Arc<dyn Error>);

@@ -1,7 +1,6 @@
 //! Randomised waits.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -43,14 +42,24 @@ impl Jitter {
 
     /// A draw for the wait after `attempt`. The same seed and attempt give the same draw.
     pub(crate) fn draw(seed: Option<u64>, attempt: u32) -> f64 {
-        let seed = match seed {
-            // The multiplier keeps neighbouring seeds from sharing draws.
-            Some(seed) => seed ^ u64::from(attempt).wrapping_mul(0xD134_2543_DE82_EF95),
-            // The standard library keys each `RandomState` from the operating system.
-            None => RandomState::new().hash_one(attempt),
-        };
+        // The multiplier keeps neighbouring seeds from sharing draws.
+        let seed = seed.unwrap_or_else(random_seed)
+            ^ u64::from(attempt).wrapping_mul(0xD134_2543_DE82_EF95);
         Xoshiro256PlusPlus::seed_from_u64(seed).random()
     }
+}
+
+/// The standard library keys each `RandomState` from the operating system.
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+fn random_seed() -> u64 {
+    use std::hash::{BuildHasher, RandomState};
+    RandomState::new().hash_one(0)
+}
+
+/// In a browser `RandomState` has fixed keys, which would give every client the same waits.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+fn random_seed() -> u64 {
+    js_sys::Math::random().to_bits()
 }
 
 fn share(whole: Duration, fraction: f64) -> Duration {

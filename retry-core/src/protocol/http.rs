@@ -11,6 +11,7 @@ use http::{HeaderMap, StatusCode};
 pub use super::reqwest::ResponseExt;
 use crate::error::RetryError;
 use crate::failure::{Carrier, Facts, Failure, Flags, plain_error, register};
+use crate::time::calendar_time;
 
 /// Whether the same request may succeed later: 408, 425, 429, and every 5xx but those that
 /// describe the request or the server's set-up (501, 505, 506, 508, 510 and 511).
@@ -33,7 +34,7 @@ pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let wait = |hint: &str| match date(hint) {
         Some(until) => {
             let sent = headers.get(DATE).and_then(|sent| date(sent.to_str().ok()?));
-            Some(until.duration_since(sent.unwrap_or_else(SystemTime::now)).unwrap_or_default())
+            Some(until.duration_since(sent.unwrap_or_else(calendar_time)).unwrap_or_default())
         }
         // A proxy may have joined repeated headers into one.
         None => hint.split(", ").try_fold(Duration::ZERO, |most, it| Some(seconds(it)?.max(most))),

@@ -2,10 +2,9 @@
 //! leaves it, even in a panic.
 
 use std::cell::{Cell, RefCell};
-use std::time::Instant;
 
 use super::limits::Limits;
-use crate::time::sooner;
+use crate::time::{Instant, sooner};
 
 thread_local! {
     /// Outermost first.

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 use std::task::Waker;
-use std::time::Instant;
 
 use super::signal::{Listener, Signal};
-use crate::time::sooner;
+use crate::time::{Instant, sooner};
 
 #[derive(Clone, Default)]
 pub(crate) struct Limits {

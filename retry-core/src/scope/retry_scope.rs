@@ -4,13 +4,13 @@ use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Instant;
 
 use pin_project_lite::pin_project;
 
 use super::current::{current_limits, within};
 use super::limits::Limits;
 use super::signal::Signal;
+use crate::time::Instant;
 
 /// Limits for every retried call that runs inside it, however deep and of whatever kind.
 ///

@@ -1,9 +1,9 @@
 //! What the body of a function knows of its attempt.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::progress::Marker;
-use crate::time::{Clock, sooner};
+use crate::time::{Clock, Instant, sooner};
 
 /// The running attempt. `attempt = name` in the attribute gives it to the body.
 ///

@@ -1,6 +1,6 @@
 //! What a call remembers once it has had to wait, and the turn that follows each wait.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::caller::{Caller, Step};
 use super::failed::{Ending, Failed};
@@ -11,7 +11,7 @@ use crate::error::Aborted;
 use crate::failure::FailureClass;
 use crate::policy::{Decision, StopReason};
 use crate::scope::Listener;
-use crate::time::{Clock, after};
+use crate::time::{Clock, Instant, after};
 
 /// An attempt that uses less than this share of its timeout has met no queue.
 const PROMPT_SHARE: u32 = 4;

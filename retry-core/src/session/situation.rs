@@ -1,13 +1,13 @@
 //! A call's policy and clock at one moment.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::attempt::Attempt;
 use crate::failure::FailureClass;
 use crate::options::Jitter;
 use crate::policy::{Decision, RetryPolicy, Sources, StopReason};
 use crate::scope::{Limits, current_limits};
-use crate::time::{Clock, after, sooner};
+use crate::time::{Clock, Instant, after, sooner};
 
 /// How much of a call's time is gone.
 #[derive(Clone, Copy, Default)]

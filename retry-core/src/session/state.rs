@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::task::Waker;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::caller::{Caller, Step};
@@ -18,7 +18,7 @@ use crate::options::{Fields, Keys, RetryEvent};
 use crate::policy::{Decision, Sources, StopReason};
 use crate::rare::Rare;
 use crate::scope::{current_deadline, current_limits};
-use crate::time::after;
+use crate::time::{Instant, after};
 
 /// The state of one call. `K` holds its last result through a wait.
 pub(crate) struct Session<K> {

@@ -1,8 +1,13 @@
-//! The clock and the timer.
+//! The clock and the timer, on whichever runtime the features and the target select.
 
 mod clock;
+mod sleep;
 mod timer;
 
-pub(crate) use clock::{Clock, after, sooner};
-pub(crate) use timer::Timer;
-pub use timer::{BoxedSleep, InlineSleep, Sleeper};
+#[cfg(feature = "http")]
+pub(crate) use clock::calendar_time;
+pub(crate) use clock::{Clock, Instant, after, sooner};
+pub use sleep::InlineSleep;
+pub use sleep::sleeper::Sleeper;
+pub use timer::BoxedSleep;
+pub(crate) use timer::{SHORTEST_WAIT, Timer};

@@ -1,14 +1,23 @@
 //! The one timer of an async call, which ends its waits and cuts its attempts.
 
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::task::{Context, Poll};
-use std::time::Instant;
+use std::time::Duration;
 
 use pin_project_lite::pin_project;
-use tokio::task::coop::{has_budget_remaining, unconstrained};
-use tokio::time::{Sleep, sleep_until};
 
+use super::clock::Instant;
+use super::sleep::InlineSleep;
+use super::sleep::sleeper::Sleeper;
 use crate::rare::Rare;
+
+/// In a browser, a task that only yields keeps timers and I/O from running, so it must sleep.
+pub(crate) const SHORTEST_WAIT: Duration =
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        Duration::from_millis(1)
+    } else {
+        Duration::ZERO
+    };
 
 pin_project! {
     /// A deadline that can be moved. The runtime hears of it only when it is polled, so an attempt
@@ -35,6 +44,7 @@ impl<S: Sleeper> Timer<S> {
     /// Ready once the deadline has passed. With no deadline, it is never ready.
     #[inline]
     pub(crate) fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        const { assert!(S::EXISTS, crate::__no_timer!()) };
         let this = self.project();
         match this.deadline {
             Some(deadline) => this.sleeper.poll_until(deadline, cx),
@@ -43,42 +53,14 @@ impl<S: Sleeper> Timer<S> {
     }
 }
 
-/// Where a timer keeps the runtime's `Sleep`.
-pub trait Sleeper: Default {
-    /// Ready once `deadline` has passed.
-    fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()>;
-}
-
-pin_project! {
-    /// Keeps it in the call's future, for an annotation with a timeout.
-    #[derive(Default)]
-    pub struct InlineSleep {
-        #[pin]
-        sleep: Option<Sleep>,
-    }
-}
-
-impl Sleeper for InlineSleep {
-    #[inline]
-    fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
-        let (mut slot, deadline) = (self.project().sleep, (*deadline).into());
-        if slot.is_none() {
-            slot.set(Some(sleep_until(deadline)));
-        }
-        let mut sleep = slot.as_pin_mut().expect("it was just set");
-        if sleep.deadline() != deadline {
-            sleep.as_mut().reset(deadline);
-        }
-        // A busy attempt spends the task's whole cooperative budget, and must still be cut.
-        if has_budget_remaining() { sleep.poll(cx) } else { pin!(unconstrained(sleep)).poll(cx) }
-    }
-}
-
-/// Allocates it when it is first needed, which keeps other futures small.
+/// Allocates the runtime's timer when it is first needed, which keeps a future small. An annotation
+/// with a timeout has an `InlineSleep` instead.
 #[derive(Default)]
 pub struct BoxedSleep(Rare<Pin<Box<InlineSleep>>>);
 
 impl Sleeper for BoxedSleep {
+    const EXISTS: bool = InlineSleep::EXISTS;
+
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
         let sleep = self.get_mut().0.0.get_or_insert_with(|| Box::into_pin(Box::default()));
         sleep.as_mut().poll_until(deadline, cx)

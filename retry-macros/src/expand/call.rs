@@ -42,7 +42,10 @@ impl Plan<'_> {
                 future(#slot, #value_slot, #returns.error().if_send().slot(), #private::PhantomData::<#private::#sleep>)
             }
         };
+        let timer_check =
+            (self.function.shape != Shape::Blocking).then(|| quote!(#private::require_timer!();));
         quote!({
+            #timer_check
             struct __Annotated;
             impl #private::Annotated for __Annotated {
                 const ANNOTATION: &'static #private::Annotation = #annotation;
