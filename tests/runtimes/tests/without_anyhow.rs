@@ -33,20 +33,27 @@ fn the_attribute_reads_its_causes() {
     assert_eq!(attempts!(Error, anyhow::anyhow!("busy")), 3);
     assert_eq!(attempts!(Error, declined()), 1);
     assert_eq!(attempts!(Arc<Error>, declined().into()), 1);
-    assert_eq!(attempts!(Error, Error::new(io::Error::from(io::ErrorKind::NotFound)), do_not_retry = [io::ErrorKind::NotFound]), 1);
+    assert_eq!(
+        attempts!(
+            Error,
+            Error::new(io::Error::from(io::ErrorKind::NotFound)),
+            do_not_retry = [io::ErrorKind::NotFound]
+        ),
+        1
+    );
 }
 
 #[expect(deprecated)]
 mod derived {
     #[derive(Debug, method_retry::Failure)]
     pub enum Wrapper {
-        Other(#[failure(source)] anyhow::Error),
+        Other { source: anyhow::Error },
     }
 }
 
 #[test]
 fn a_derived_failure_reads_its_causes() {
-    assert!(derived::Wrapper::Other(declined()).is_non_retryable());
+    assert!(derived::Wrapper::Other { source: declined() }.is_non_retryable());
 }
 
 #[test]
