@@ -32,21 +32,47 @@ const CONTENDERS: [Contender; 3] = [
     },
 ];
 
+/// Programs with one blocking function and no runtime.
+const BLOCKING: [Contender; 2] = [
+    Contender {
+        name: "backon",
+        dependencies: "backon = { version = '1.7', default-features = false, features = ['std-blocking-sleep'] }",
+        prelude: "use backon::BlockingRetryable; \
+                  fn main() { work.retry(backon::ExponentialBuilder::default()).call().unwrap(); }",
+        attribute: "",
+    },
+    Contender {
+        name: "**attribute**",
+        dependencies: concat!(
+            "method-retry = { path = '",
+            env!("CARGO_MANIFEST_DIR"),
+            "/..', default-features = false }"
+        ),
+        prelude: "fn main() { work().unwrap(); }",
+        attribute: "#[method_retry::method_retry(initial_interval_secs = 1, maximum_attempts = 4)]",
+    },
+];
+
 struct Project<'a> {
     folder: PathBuf,
     contender: &'a Contender,
 }
 
 impl Project<'_> {
-    /// Writes a program that calls this many functions, each with a body of its own.
-    fn write(&self, functions: usize) -> Result<()> {
-        let Contender { dependencies, prelude, attribute, .. } = self.contender;
+    fn write_program(&self, runtime: &str, main: &str) -> Result<()> {
+        let dependencies = self.contender.dependencies;
         fs::create_dir_all(self.folder.join("src"))?;
         let manifest = format!(
             "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n[features]\ntracing = []\n[profile.release]\nstrip = true\n\
-             [dependencies]\ntokio = {{ version = '1', features = ['rt', 'time'] }}\n{dependencies}\n"
+             [dependencies]\n{runtime}\n{dependencies}\n"
         );
         fs::write(self.folder.join("Cargo.toml"), manifest)?;
+        Ok(fs::write(self.folder.join("src/main.rs"), main)?)
+    }
+
+    /// Writes a program that calls this many async functions, each with a body of its own.
+    fn write(&self, functions: usize) -> Result<()> {
+        let Contender { prelude, attribute, .. } = self.contender;
         let each = |line: &dyn Fn(usize) -> String| (0..functions).map(line).collect::<String>();
         let definitions = each(&|n| {
             format!(
@@ -62,7 +88,7 @@ impl Project<'_> {
              fn main() {{ let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap(); \
              for call in CALLS {{ runtime.block_on(call()).unwrap(); }} }}\n"
         );
-        Ok(fs::write(self.folder.join("src/main.rs"), main)?)
+        self.write_program("tokio = { version = '1', features = ['rt', 'time'] }", &main)
     }
 
     /// Runs cargo, and gives the CPU seconds that it took.
@@ -74,6 +100,13 @@ impl Project<'_> {
             cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", "target").status()?;
         ensure!(status.success(), "cargo {arguments:?} failed for {}", self.contender.name);
         Ok(cpu_of_children()? - before)
+    }
+
+    /// The CPU seconds of a debug build from nothing, downloads apart.
+    fn clean_build(&self) -> Result<f64> {
+        self.cargo(&["fetch"])?;
+        self.cargo(&["clean"])?;
+        self.cargo(&["build"])
     }
 
     /// The CPU seconds that the crate itself takes with 500 functions, its dependencies apart.
@@ -101,12 +134,22 @@ pub fn print(scratch: &Path) -> Result<()> {
     for (index, contender) in CONTENDERS.iter().enumerate() {
         let project = Project { folder: scratch.join(format!("user-{index}")), contender };
         project.write(1)?;
-        project.cargo(&["fetch"])?;
-        project.cargo(&["clean"])?;
-        let clean = project.cargo(&["build"])?;
+        let clean = project.clean_build()?;
         let (check, release) = (project.many(&["check"])?, project.many(&["build", "--release"])?);
         let size = fs::metadata(project.folder.join("target/release/user"))?.len() / 1024;
         println!("| {} | {clean:.1} | {check:.2} | {release:.1} | {size} |", contender.name);
+    }
+    print_blocking(scratch)
+}
+
+fn print_blocking(scratch: &Path) -> Result<()> {
+    println!("\n| No default features | One blocking function: clean build |\n|---|--:|");
+    for (index, contender) in BLOCKING.iter().enumerate() {
+        let project = Project { folder: scratch.join(format!("blocking-{index}")), contender };
+        let Contender { name, prelude, attribute, .. } = contender;
+        let work = "fn work() -> std::io::Result<u64> { Ok(std::hint::black_box(1)) }";
+        project.write_program("", &format!("{prelude}\n{attribute} {work}\n"))?;
+        println!("| {name} | {:.1} |", project.clean_build()?);
     }
     Ok(())
 }

@@ -44,9 +44,9 @@ pub use names::{KnownNames, Name as HasName, NameOf, check_name};
 pub use patterns::Derived;
 pub use probe::Probe;
 pub use returns::ReturnsResult;
+pub use timer::require_timer;
 pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_options};
 
-pub use crate::__require_timer as require_timer;
 pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
 pub use crate::options::{Annotation, Entry, Fields, Keys, Name, PolicyField, blame};
 pub use crate::session::Progress;

@@ -15,3 +15,5 @@ macro_rules! __require_timer {
         ::core::compile_error!($crate::__no_timer!());
     };
 }
+
+pub use __require_timer as require_timer;

@@ -2,8 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::Type;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Ident, Type};
 
 use super::case::Case;
 use super::derived::Derived;
@@ -38,7 +39,9 @@ impl Derived<'_> {
         let downcastable = self
             .is_static_field(ty)
             .then(|| quote!(.with_error(#probe.if_error().as_error(#field))));
-        let view = quote!(#private::view(#probe.#inspect().way(), #field) #downcastable);
+        // A warning about the field's type shows only if it points outside the derive.
+        let way = Ident::new("way", ty.span());
+        let view = quote!(#private::view(#probe.#inspect().#way(), #field) #downcastable);
         if type_argument(ty, "Option").is_some() {
             quote!(#field.as_ref().map(|#field| #view))
         } else {

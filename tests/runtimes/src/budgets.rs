@@ -13,7 +13,7 @@ cases! {
     }
 
     async fn time_refills_a_budget() {
-        let options = every(ms(5)).maximum_interval(ms(50)).budget(RetryBudget::new(1)).build();
-        assert_eq!(Script::new([Fail; 2]).call().with_options(&options).await.unwrap(), 3);
+        let options = every(ms(1)).maximum_interval(ms(1)).budget(RetryBudget::new(100)).build();
+        assert_eq!(Script::new([Fail; 102]).call().with_options(&options).await.unwrap(), 103);
     }
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Error;
-use method_retry::{ApplicationFailure, Failure, RetryOptions, method_retry, retry_if_blocking};
+use method_retry::{
+    ApplicationFailure, FailureClass, RetryOptions, method_retry, retry_if_blocking,
+};
 
 fn declined() -> Error {
     Error::new(ApplicationFailure::non_retryable("Declined", "no funds")).context("paying")
@@ -53,7 +55,8 @@ mod derived {
 
 #[test]
 fn a_derived_failure_reads_its_causes() {
-    assert!(derived::Wrapper::Other { source: declined() }.is_non_retryable());
+    let wrapper = derived::Wrapper::Other { source: declined() };
+    assert_eq!(FailureClass::of(&wrapper), FailureClass::NonRetryable);
 }
 
 #[test]
