@@ -39,9 +39,10 @@ impl Derived<'_> {
         let downcastable = self
             .is_static_field(ty)
             .then(|| quote!(.with_error(#probe.if_error().as_error(#field))));
-        // A warning about the field's type shows only if it points outside the derive.
+        // The warning for an unseen `anyhow::Error` shows only if it points outside the derive.
         let way = Ident::new("way", ty.span());
-        let view = quote!(#private::view(#probe.#inspect().#way(), #field) #downcastable);
+        let way = quote!(#[warn(deprecated)] #probe.#inspect().#way());
+        let view = quote!(#private::view(#way, #field) #downcastable);
         if type_argument(ty, "Option").is_some() {
             quote!(#field.as_ref().map(|#field| #view))
         } else {

@@ -5,7 +5,7 @@
 
 #![cfg(all(any(feature = "tokio", feature = "futures-timer"), any(test, target_family = "wasm")))]
 
-/// Makes each async function a test: on smol, or as an export for `node.test.cjs` to run.
+/// Makes each async function a test: on smol, or as an export for `run.cjs` to run.
 macro_rules! cases {
     ($(async fn $name:ident() $body:block)*) => {$(
         #[cfg(not(target_family = "wasm"))]

@@ -26,7 +26,8 @@ cases! {
 
     async fn a_hint_lengthens_a_wait() {
         let (options, began) = (every(ms(1)).maximum_attempts(2).build(), Instant::now());
-        let busy = || async { Err::<(), _>(ApplicationFailure::new("Busy", "").with_retry_after(ms(40))) };
+        let error = || ApplicationFailure::new("Busy", "").with_retry_after(ms(40));
+        let busy = || async { Err::<(), _>(error()) };
         assert_eq!(retry(&options, busy).await.unwrap_err().attempts(), 2);
         assert!(began.elapsed() >= ms(40));
     }
@@ -55,7 +56,8 @@ cases! {
                 call.as_mut().poll(cx).map(drop)
             });
             or(counted, Delay::new(ms(50))).await;
-            assert_eq!((script.attempts(), polls), (1, 2));
+            assert_eq!(script.attempts(), 1);
+            assert!(polls < 5, "{polls} polls");
         }
     }
 

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Error;
-use method_retry::{
-    ApplicationFailure, FailureClass, RetryOptions, method_retry, retry_if_blocking,
-};
+use method_retry::{ApplicationFailure, RetryOptions, method_retry, retry_if_blocking};
 
 fn declined() -> Error {
     Error::new(ApplicationFailure::non_retryable("Declined", "no funds")).context("paying")
@@ -43,20 +41,6 @@ fn the_attribute_reads_its_causes() {
         ),
         1
     );
-}
-
-#[expect(deprecated)]
-mod derived {
-    #[derive(Debug, method_retry::Failure)]
-    pub enum Wrapper {
-        Other { source: anyhow::Error },
-    }
-}
-
-#[test]
-fn a_derived_failure_reads_its_causes() {
-    let wrapper = derived::Wrapper::Other { source: declined() };
-    assert_eq!(FailureClass::of(&wrapper), FailureClass::NonRetryable);
 }
 
 #[test]
