@@ -126,7 +126,7 @@ impl Rule {
             _ if !self.refills() => {}
             // The retry did no harm, so it gets its token back. A slow one may be filling a queue.
             Outcome::Recovery { prompt } if prompt || !self.is_overloaded() => {
-                self.add(reward + 1.0)
+                self.add(reward + 1.0);
             }
             Outcome::Success | Outcome::Recovery { .. } => self.add(reward),
             // When the server catches up, a full bucket of retries would bury it again.
