@@ -3,12 +3,13 @@
 //! No task owns it. It is polled with a waker that wakes every listener, and the first of them to
 //! run polls it again.
 
-use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Wake, Waker};
+
+use slab::Slab;
 
 pub(super) struct Signal {
     /// `None` once it has completed.
@@ -19,10 +20,12 @@ pub(super) struct Signal {
 
 #[derive(Default)]
 struct Listeners {
-    /// The future has been polled since it last asked to be.
+    /// False until the future's first poll, and again each time that it wakes its waker.
     is_polled: AtomicBool,
-    next_key: AtomicU64,
-    wakers: Mutex<HashMap<u64, Waker>>,
+    /// How often the listeners have been woken, each time losing their places. It changes only
+    /// while `wakers` is locked.
+    round: AtomicU64,
+    wakers: Mutex<Slab<Waker>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -30,11 +33,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Signal {
-    pub(super) fn new(future: impl Future + Send + 'static) -> Self {
-        let future = Mutex::new(Some(Box::pin(async { drop(future.await) }) as _));
+    pub(super) fn new(future: impl Future<Output = ()> + Send + 'static) -> Self {
+        let future = Mutex::new(Some(Box::pin(future) as _));
         Self { future, has_fired: false.into(), listeners: Arc::default() }
     }
 
+    /// Whether the future has completed. Polls it first, if a poll is due.
     pub(super) fn has_fired(&self) -> bool {
         let is_polled = &self.listeners.is_polled;
         if !is_polled.load(SeqCst) && !is_polled.swap(true, SeqCst) {
@@ -53,21 +57,32 @@ impl Signal {
         }
         drop(slot);
         self.has_fired.store(true, SeqCst);
-        // A listener may have looked, and gone back to sleep, during this poll.
+        // During this poll, another thread may have found `has_fired` false and gone to sleep.
         self.listeners.wake_all();
     }
 
     pub(super) fn listen(&self, waker: &Waker) -> Listener {
-        let key = self.listeners.next_key.fetch_add(1, SeqCst);
-        lock(&self.listeners.wakers).insert(key, waker.clone());
-        Listener { listeners: self.listeners.clone(), key }
+        let mut wakers = lock(&self.listeners.wakers);
+        let (key, round) = (wakers.insert(waker.clone()), self.listeners.round.load(SeqCst));
+        Listener { listeners: self.listeners.clone(), key, round, waker: waker.clone() }
+    }
+
+    /// Whether `listener` still holds a place for `waker` with this signal.
+    pub(super) fn will_wake(&self, listener: &Listener, waker: &Waker) -> bool {
+        Arc::ptr_eq(&self.listeners, &listener.listeners)
+            && listener.has_place()
+            && listener.waker.will_wake(waker)
     }
 }
 
 impl Listeners {
     fn wake_all(&self) {
-        let wakers = std::mem::take(&mut *lock(&self.wakers));
-        wakers.into_values().for_each(Waker::wake);
+        let wakers = {
+            let mut wakers = lock(&self.wakers);
+            self.round.fetch_add(1, SeqCst);
+            std::mem::take(&mut *wakers)
+        };
+        wakers.into_iter().for_each(|(_, waker)| waker.wake());
     }
 }
 
@@ -81,13 +96,23 @@ impl Wake for Listeners {
 /// A waker's place among the listeners, good for one wake.
 pub(crate) struct Listener {
     listeners: Arc<Listeners>,
-    key: u64,
+    key: usize,
+    round: u64,
+    waker: Waker,
+}
+
+impl Listener {
+    fn has_place(&self) -> bool {
+        self.round == self.listeners.round.load(SeqCst)
+    }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        let waker = lock(&self.listeners.wakers).remove(&self.key);
-        // Dropping a waker may drop a task, so it happens outside the lock.
-        drop(waker);
+        let mut wakers = lock(&self.listeners.wakers);
+        // Dropping a task's last waker may run any code, but `self.waker` outlives the lock.
+        if self.has_place() {
+            wakers.remove(self.key);
+        }
     }
 }

@@ -11,3 +11,9 @@ pub use sleep::InlineSleep;
 pub use sleep::sleeper::Sleeper;
 pub use timer::BoxedSleep;
 pub(crate) use timer::{SHORTEST_WAIT, Timer};
+
+// Frees a future from the cooperative budget of its task, which only tokio has.
+#[cfg(not(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown")))))]
+pub(crate) use std::convert::identity as unconstrained;
+#[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
+pub(crate) use tokio::task::coop::unconstrained;
