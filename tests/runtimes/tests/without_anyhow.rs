@@ -1,7 +1,5 @@
 //! What is left of an `anyhow::Error` without the feature `anyhow`.
 
-#![cfg(not(feature = "anyhow"))]
-
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
