@@ -29,11 +29,13 @@
 //! | Write the loop yourself | [`RetrySession`] |
 //! | Set a deadline, or shut down | [`RetryScope`] |
 //! | Bound retries in an outage | [`Jitter`], [`RetryBudget`] |
+//! | Cut tail latency | [`Hedge`] |
 //!
 //! The manual is in the package's `docs` folder.
 
 #![forbid(unsafe_code)]
 
+pub use method_retry_core::Hedge;
 #[cfg(feature = "yaml")]
 pub use method_retry_core::YamlError;
 #[cfg(feature = "grpc")]
@@ -79,6 +81,7 @@ mod manual {
         closures_and_tower "../docs/closures-and-tower.md" "tower",
         config "../docs/config.md" "yaml",
         grpc "../docs/grpc.md" "grpc",
+        hedging "../docs/hedging.md" "tower",
         http "../docs/http.md" "reqwest",
         from_other_crates "../docs/from-backon-or-tokio-retry.md",
         idempotency "../docs/idempotency.md" "reqwest",

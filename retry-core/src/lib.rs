@@ -9,6 +9,7 @@ mod config;
 mod driver;
 mod error;
 mod failure;
+mod hedge;
 mod options;
 mod policy;
 mod protocol;
@@ -38,6 +39,7 @@ pub use driver::{Lent, RetrySession, retry_with};
 pub use driver::{RetryStream, retry_stream};
 pub use error::{Aborted, RetryError};
 pub use failure::{ApplicationFailure, Cancelled, Failure, FailureClass, find_failure};
+pub use hedge::Hedge;
 pub use options::{
     Jitter, PolicyField, PolicyLayer, RetryEvent, RetryOptions, RetryOptionsBuilder, RetrySettings,
 };

@@ -21,6 +21,7 @@ macro_rules! cases {
 }
 
 mod budgets;
+mod hedging;
 mod long_lived;
 mod scopes;
 mod support;
