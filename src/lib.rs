@@ -23,6 +23,8 @@
 //! |---|---|
 //! | Annotate a function or a trait | [`method_retry`](macro@method_retry) |
 //! | Override a policy | [`RetryOptions`], [`RetrySettings`] |
+//! | Share a policy among functions | [`Preset`] |
+//! | Change policies by name, while the program runs | `RetryConfig`, with the feature `config` |
 //! | Let an error say whether to retry it | [`Failure`](trait@Failure) |
 //! | Learn why a call gave up | [`RetryError`] |
 //! | Retry without an annotation | [`retry`], [`retry_blocking`] |
@@ -47,10 +49,14 @@ pub use method_retry_core::tower;
 pub use method_retry_core::{
     Aborted, ApplicationFailure, Attempt, AttemptError, Call, Cancelled, Decision, Detailed,
     Failure, FailureClass, InvalidOptions, Jitter, ListedPattern, Method, PolicyField, PolicyLayer,
-    Retry, RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder, RetryPolicy,
-    RetryScope, RetrySettings, ScheduledAttempt, Scoped, StopReason, StubBuilder, find_failure,
-    register_failure, retry, retry_blocking, retry_if, retry_if_blocking, retry_while,
-    retry_while_blocking,
+    Preset, Retry, RetryBudget, RetryError, RetryEvent, RetryOptions, RetryOptionsBuilder,
+    RetryPolicy, RetryScope, RetrySettings, ScheduledAttempt, Scoped, StopReason, StubBuilder,
+    find_failure, register_failure, retry, retry_blocking, retry_if, retry_if_blocking,
+    retry_while, retry_while_blocking,
+};
+#[cfg(feature = "config")]
+pub use method_retry_core::{
+    AnnotatedFunction, ConfigFault, InvalidConfig, RetryConfig, functions,
 };
 pub use method_retry_core::{Lent, RetrySession, retry_with};
 #[cfg(feature = "stream")]
@@ -68,8 +74,8 @@ pub use method_retry_core::expansion as __private;
 #[cfg(doctest)]
 mod manual {
     macro_rules! pages {
-        ($($name:ident $path:literal $($feature:literal)?,)*) => {$(
-            $(#[cfg(feature = $feature)])?
+        ($($name:ident $path:literal $($feature:literal)*,)*) => {$(
+            $(#[cfg(feature = $feature)])*
             #[doc = include_str!($path)]
             mod $name {}
         )*};
@@ -89,6 +95,7 @@ mod manual {
         merging "../docs/merging.md",
         nested_retries "../docs/nested-retries.md",
         outages "../docs/outages.md",
+        policies_by_name "../docs/policies-by-name.md" "config" "yaml",
         recipes "../docs/tokens-and-schedules.md",
         runtimes "../docs/runtimes.md" "futures-timer",
         scopes "../docs/deadlines-and-shutdown.md",

@@ -3,6 +3,7 @@
 mod health;
 mod rule;
 mod shared;
+mod watch;
 
 pub(crate) use health::Outcome;
 pub(crate) use rule::Turn;

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::health::Outcome;
 use super::rule::{Rule, Turn};
+use super::watch::Watch;
 use crate::time::{Clock, Instant};
 
 const LONG_WAIT: Duration = Duration::from_secs(20);
@@ -41,6 +42,7 @@ struct Shared {
     tickets: AtomicUsize,
     /// The rule, and when it was last told the time.
     state: Mutex<(Rule, Option<Instant>)>,
+    watch: Watch,
 }
 
 impl RetryBudget {
@@ -60,6 +62,7 @@ impl RetryBudget {
             fails_fast: false.into(),
             tickets: 0.into(),
             state: Mutex::new((Rule::new(tokens, successes_per_token), None)),
+            watch: Watch::default(),
         }))
     }
 
@@ -75,8 +78,17 @@ impl RetryBudget {
     /// still go through. This holds for every clone of the budget.
     #[must_use]
     pub fn with_breaker(self) -> Self {
-        self.update(0, |rule| rule.has_breaker = true);
+        self.set_breaker(true);
         self
+    }
+
+    pub(crate) fn set_breaker(&self, has_breaker: bool) {
+        self.update(0, |rule| rule.has_breaker = has_breaker);
+    }
+
+    /// Gives events a name for the budget, unless they have one.
+    pub(crate) fn name<'a>(&self, name: impl FnOnce() -> &'a str) {
+        self.0.watch.name.get_or_init(|| name().into());
     }
 
     /// The whole tokens in the bucket now.
@@ -124,12 +136,14 @@ impl RetryBudget {
     /// Brings the rule up to date, and applies `change` for a call that holds `own_tickets`.
     fn update<T>(&self, own_tickets: usize, change: impl FnOnce(&mut Rule) -> T) -> T {
         let mut state = self.0.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let ((rule, updated), now) = (&mut *state, Clock::Tokio.now());
+        let ((rule, updated), now) = (&mut *state, Clock::Runtime.now());
         let elapsed = now.saturating_duration_since(updated.replace(now).unwrap_or(now));
         rule.advance(elapsed, self.0.tickets.load(Relaxed) > own_tickets);
         let result = change(rule);
         self.0.is_at_rest.store(rule.is_at_rest(), Relaxed);
-        self.0.is_shut.store(rule.is_shut(), Relaxed);
+        let states = [self.0.is_shut.swap(rule.is_shut(), Relaxed), rule.is_shut()];
+        drop(state);
+        self.0.watch.observe(states, &self.0.is_shut);
         result
     }
 }

@@ -21,7 +21,7 @@ use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session};
 use crate::time::{BoxedSleep, Clock, Instant, Timer};
 
 static ANNOTATION: Annotation =
-    Annotation { name: Name::Path("RetrySession"), keys: &Keys { by_hand: true, ..Keys::NONE } };
+    Annotation::new(Name::Path("RetrySession"), &Keys { by_hand: true, ..Keys::NONE });
 
 fn sources(options: &RetryOptions) -> Sources<'_> {
     Sources::with_options(&ANNOTATION, options)
@@ -169,7 +169,7 @@ impl RetrySession {
             let sources = sources(&self.options);
             Session::<()>::default().first_attempt(&sources.fields(), sources.keys()).into()
         });
-        Attempt::new(number, deadline, current_deadline(), Clock::Tokio).timeout()
+        Attempt::new(number, deadline, current_deadline(), Clock::Runtime).timeout()
     }
 
     async fn wait<E>(&mut self, error: E, hooks: impl Hooks<(), E>) -> Result<(), RetryError<E>> {

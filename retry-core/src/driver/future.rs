@@ -172,7 +172,7 @@ impl<K: Default, W: Sleeper> Pacer<K, W> {
     /// Has the task woken after `wait`. A zero wait needs no timer, and only yields to other tasks.
     fn start_wait<T>(mut self: Pin<&mut Self>, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
         let wait = wait.max(SHORTEST_WAIT);
-        let end = (!wait.is_zero()).then(|| after(Clock::Tokio.now(), wait));
+        let end = (!wait.is_zero()).then(|| after(Clock::Runtime.now(), wait));
         self.as_mut().project().timer.set(end);
         if wait.is_zero() || self.poll_wait(cx).is_ready() {
             cx.waker().wake_by_ref();

@@ -180,7 +180,7 @@ where
                 CopyVerdict::Retryable { hint: Some(hint) } => {
                     copies.hinted.put(result);
                     *copies.hint = Some(hint);
-                    copies.race.as_mut().set_alarm(Some(after(Clock::Tokio.now(), hint)));
+                    copies.race.as_mut().set_alarm(Some(after(Clock::Runtime.now(), hint)));
                     None
                 }
                 // The failure is dropped, as it may hold a connection that the other copy needs.

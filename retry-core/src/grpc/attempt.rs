@@ -153,5 +153,6 @@ fn is_late_cancellation(
         Ok(response) => status::code_in(response.headers()),
         Err(status) => Some(status.code()),
     };
-    matches!(code, Some(Code::Cancelled | Code::DeadlineExceeded)) && deadline <= Clock::Tokio.now()
+    matches!(code, Some(Code::Cancelled | Code::DeadlineExceeded))
+        && deadline <= Clock::Runtime.now()
 }

@@ -53,7 +53,7 @@ impl<S: Channel> ResponseFuture<S> {
         buffer_limit: usize,
     ) -> Self {
         let overrides = request.extensions().get::<RetryOptions>().cloned();
-        let deadline = timeout::read(request.headers()).map(|it| after(Clock::Tokio.now(), it));
+        let deadline = timeout::read(request.headers()).map(|it| after(Clock::Runtime.now(), it));
         let (options, may_retry) = method.options_under(overrides.as_ref());
         // A request that brings retries of its own gets those instead.
         let hedging =

@@ -73,7 +73,7 @@ impl Hedging {
             original,
             tethers: Vec::new(),
             session: Session::default(),
-            last_sent: Clock::Tokio.now(),
+            last_sent: Clock::Runtime.now(),
             last_failure: None,
             listeners: Box::default(),
         };
@@ -176,7 +176,7 @@ impl<S: Channel> HedgedCall<S> {
     fn wait_after(&self, status: &Status) -> Option<Duration> {
         let wait = pushback(status).unwrap_or_default();
         let fields = self.hedging.sources().fields();
-        let is_in_time = current_deadline().is_none_or(|it| after(Clock::Tokio.now(), wait) < it);
+        let is_in_time = current_deadline().is_none_or(|it| after(Clock::Runtime.now(), wait) < it);
         (is_in_time && wait <= fields.maximum_retry_after() && !server_forbids_retry(status))
             .then(|| if current_limits().skips_waits { Duration::ZERO } else { wait })
     }
@@ -192,7 +192,7 @@ impl<S: Channel> HedgedCall<S> {
         if wait.is_zero() {
             self.send_next(copies);
         } else {
-            copies.set_alarm(Some(after(Clock::Tokio.now(), wait)));
+            copies.set_alarm(Some(after(Clock::Runtime.now(), wait)));
         }
     }
 
@@ -206,7 +206,7 @@ impl<S: Channel> HedgedCall<S> {
             self.left = 0;
             return;
         };
-        let now = Clock::Tokio.now();
+        let now = Clock::Runtime.now();
         copy_sent(self.hedging.annotation.function(), 1, now - self.last_sent);
         (self.attempt, self.left, self.last_sent) = (attempt, self.left - 1, now);
         copies.as_mut().add(sending);

@@ -97,7 +97,7 @@ impl http_body::Body for Watched {
                 }
             }
             // A server resets the stream at the deadline.
-            Some(Err(_)) if this.deadline.is_some_and(|it| it <= Clock::Tokio.now()) => {
+            Some(Err(_)) if this.deadline.is_some_and(|it| it <= Clock::Runtime.now()) => {
                 return Poll::Ready(Some(Err(this.expire())));
             }
             _ => {}

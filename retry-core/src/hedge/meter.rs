@@ -46,7 +46,7 @@ impl<H: Borrow<Hedge>> Meter<H> {
     #[inline]
     pub(crate) fn wait(&mut self) -> Option<Instant> {
         let first = self.first.as_mut().filter(|it| it.since.is_none())?;
-        let now = *first.since.insert(Clock::Tokio.now());
+        let now = *first.since.insert(Clock::Runtime.now());
         Some(after(now, self.hedge()?.delay()?))
     }
 
@@ -90,6 +90,6 @@ impl<H: Borrow<Hedge>> Drop for Meter<H> {
 impl FirstCopy {
     #[inline]
     fn ran(&self) -> Duration {
-        self.since.map_or(Duration::ZERO, |it| Clock::Tokio.now().saturating_duration_since(it))
+        self.since.map_or(Duration::ZERO, |it| Clock::Runtime.now().saturating_duration_since(it))
     }
 }

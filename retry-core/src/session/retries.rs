@@ -6,10 +6,12 @@ use super::attempt::Attempt;
 use super::caller::{Caller, Step};
 use super::failed::{Ending, Failed};
 use super::kept::Slot;
+use super::report;
 use super::situation::{Situation, Times};
 use crate::budget::{Outcome, Ticket, Turn};
 use crate::error::Aborted;
 use crate::failure::FailureClass;
+use crate::options::Annotation;
 use crate::policy::{Decision, StopReason};
 use crate::scope::Listener;
 use crate::time::{Clock, Instant, after};
@@ -71,7 +73,7 @@ impl<K> Retries<K> {
         self.times.attempt_began = now.elapsed;
         let (attempt, timeout) = now.attempt(self.attempts, self.attempts.min(self.turns));
         let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_SHARE);
-        self.prompt_until = prompt.map(|prompt| after(Clock::Tokio.now(), prompt));
+        self.prompt_until = prompt.map(|prompt| after(Clock::Runtime.now(), prompt));
         attempt
     }
 
@@ -95,12 +97,15 @@ impl<K> Retries<K> {
             return None;
         }
         if let Some(wait) = next_wait {
+            report::skipped(caller.sources.annotation.function());
             return Some(Step::Wait(self.wait(now, wait)));
         }
         let ending = self.end_in_wait(caller, StopReason::BudgetExhausted.unless_cut(self.was_cut));
         // With no error to return, the call makes its last attempt after all, and earns no refund.
         self.ticket = None;
-        ending.map(Step::Stop)
+        let ending = ending?;
+        report::skipped(caller.sources.annotation.function());
+        Some(Step::Stop(ending))
     }
 
     /// Ends the call between attempts, unless it has no error to return.
@@ -140,10 +145,19 @@ impl<K> Retries<K> {
         wait
     }
 
+    #[cold]
+    #[inline(never)]
+    pub(super) fn report_success(&self, annotation: &Annotation) {
+        // A call that only waited for a breaker has not failed.
+        if self.attempts > 1 {
+            report::recovered(annotation.function(), self.attempts);
+        }
+    }
+
     /// Tells the budget of a success, if it funded the attempt.
     pub(super) fn record_recovery(&self) -> bool {
         let Some(ticket) = &self.ticket else { return false };
-        let prompt = self.prompt_until.is_some_and(|limit| Clock::Tokio.now() <= limit);
+        let prompt = self.prompt_until.is_some_and(|limit| Clock::Runtime.now() <= limit);
         ticket.record(Outcome::Recovery { prompt });
         true
     }

@@ -74,6 +74,11 @@ impl Situation {
         let backoff = if let Pace::Backoff(backoff) = pace { Some(backoff) } else { None };
         match (self.policy.decide_with(backoff, turn, self.elapsed, class, draw), pace) {
             (Decision::Wait(_), Pace::Throttled) => Decision::Stop(StopReason::BudgetExhausted),
+            // The call may have begun under a config that it cannot do without, and must not spin.
+            #[cfg(feature = "config")]
+            (Decision::Wait(_), Pace::Policy) if self.policy.fields.fault().is_some() => {
+                Decision::Stop(StopReason::InvalidOptions)
+            }
             (decision, _) => decision,
         }
     }

@@ -16,7 +16,7 @@ const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Clock {
     /// Tokio's, which tests can pause. Where there is no tokio, it is the system's.
-    Tokio,
+    Runtime,
     /// The system's, for blocking code.
     System,
 }
@@ -26,12 +26,12 @@ impl Clock {
     pub(crate) fn now(self) -> Instant {
         match self {
             #[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
-            Self::Tokio => tokio::time::Instant::now().into_std(),
+            Self::Runtime => tokio::time::Instant::now().into_std(),
             #[cfg(not(all(
                 feature = "tokio",
                 not(all(target_family = "wasm", target_os = "unknown"))
             )))]
-            Self::Tokio => Instant::now(),
+            Self::Runtime => Instant::now(),
             Self::System => Instant::now(),
         }
     }

@@ -2,6 +2,9 @@
 
 mod clock;
 mod sleep;
+#[cfg(feature = "config")]
+mod spare;
+mod throttle;
 mod timer;
 
 #[cfg(feature = "http")]
@@ -9,6 +12,7 @@ pub(crate) use clock::calendar_time;
 pub(crate) use clock::{Clock, Instant, after, sooner};
 pub use sleep::InlineSleep;
 pub use sleep::sleeper::Sleeper;
+pub(crate) use throttle::Throttle;
 pub use timer::BoxedSleep;
 pub(crate) use timer::{SHORTEST_WAIT, Timer};
 

@@ -9,6 +9,8 @@ use pin_project_lite::pin_project;
 use super::clock::Instant;
 use super::sleep::InlineSleep;
 use super::sleep::sleeper::Sleeper;
+#[cfg(feature = "config")]
+use super::spare::Spares;
 use crate::rare::Rare;
 
 /// In a browser, a task that only yields keeps timers and I/O from running, so it must sleep.
@@ -62,7 +64,33 @@ impl Sleeper for BoxedSleep {
     const EXISTS: bool = InlineSleep::EXISTS;
 
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
-        let sleep = self.get_mut().0.0.get_or_insert_with(|| Box::into_pin(Box::default()));
+        let sleep = self.get_mut().0.0.get_or_insert_with(|| {
+            #[cfg(feature = "config")]
+            if let Ok(Some(spare)) = SPARES.try_with(Spares::take) {
+                return spare;
+            }
+            Box::into_pin(Box::default())
+        });
         sleep.as_mut().poll_until(deadline, cx)
+    }
+}
+
+#[cfg(feature = "config")]
+thread_local! {
+    static SPARES: Spares<InlineSleep> = const { Spares::new() };
+}
+
+#[cfg(feature = "config")]
+impl Drop for BoxedSleep {
+    #[inline]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn keep(sleep: Option<Pin<Box<InlineSleep>>>) {
+            _ = SPARES.try_with(|spares| sleep.map(|sleep| spares.put(sleep)));
+        }
+        if self.0.0.is_some() {
+            keep(self.0.0.take());
+        }
     }
 }
