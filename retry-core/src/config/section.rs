@@ -45,6 +45,7 @@ pub(super) struct SectionVisitor<'a, S> {
     section: PhantomData<S>,
 }
 
+#[cfg_attr(not(feature = "config"), expect(clippy::elidable_lifetime_names))]
 impl<'a, S> SectionVisitor<'a, S> {
     #[cfg(feature = "config")]
     pub(super) fn under(selector: &'a str) -> Self {
