@@ -4,12 +4,12 @@ use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::health::Outcome;
 use super::rule::{Rule, Turn};
 use super::watch::Watch;
-use crate::time::Clock;
+use crate::time::{Clock, Instant};
 
 const LONG_WAIT: Duration = Duration::from_secs(20);
 
@@ -136,7 +136,7 @@ impl RetryBudget {
     /// Brings the rule up to date, and applies `change` for a call that holds `own_tickets`.
     fn update<T>(&self, own_tickets: usize, change: impl FnOnce(&mut Rule) -> T) -> T {
         let mut state = self.0.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let ((rule, updated), now) = (&mut *state, Clock::Tokio.now());
+        let ((rule, updated), now) = (&mut *state, Clock::Runtime.now());
         let elapsed = now.saturating_duration_since(updated.replace(now).unwrap_or(now));
         rule.advance(elapsed, self.0.tickets.load(Relaxed) > own_tickets);
         let result = change(rule);

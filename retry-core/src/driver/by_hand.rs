@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::mem;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::pin::Pin;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::blocking::next_attempt;
 use super::closure::{ByClassifier, ByFlags};
@@ -18,7 +18,7 @@ use crate::options::{Annotation, Keys, Name, RetryOptions};
 use crate::policy::{InvalidOptions, Sources};
 use crate::scope::current_deadline;
 use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session};
-use crate::time::{BoxedSleep, Clock, Timer};
+use crate::time::{BoxedSleep, Clock, Instant, Timer};
 
 static ANNOTATION: Annotation =
     Annotation::new(Name::Path("RetrySession"), &Keys { by_hand: true, ..Keys::NONE });
@@ -169,7 +169,7 @@ impl RetrySession {
             let sources = sources(&self.options);
             Session::<()>::default().first_attempt(&sources.fields(), sources.keys()).into()
         });
-        Attempt::new(number, deadline, current_deadline(), Clock::Tokio).timeout()
+        Attempt::new(number, deadline, current_deadline(), Clock::Runtime).timeout()
     }
 
     async fn wait<E>(&mut self, error: E, hooks: impl Hooks<(), E>) -> Result<(), RetryError<E>> {

@@ -76,7 +76,7 @@ where
 {
     let closure = Closure::<F, H, T, E, false>::new(operation, hooks);
     let mut hedged = Hedged::<_, _, K, InlineSleep>::new(closure, Some(hedge));
-    let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Tokio)));
+    let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Runtime)));
     poll_fn(|cx| {
         let sources = ().sources(Closure::<F, H, T, E, false>::ANNOTATION, None);
         let allows_copy = || Session::<()>::default().allows_copy(sources);

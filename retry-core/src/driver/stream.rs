@@ -168,7 +168,7 @@ where
                     let deadline = pacer.session.renew_attempt(sources).deadline;
                     Timer::set(Pin::new(&mut pacer.timer), deadline);
                     // A stream that is always ready never reaches the timer.
-                    if deadline.is_some_and(|it| it <= Clock::Tokio.now()) {
+                    if deadline.is_some_and(|it| it <= Clock::Runtime.now()) {
                         break 'attempt None;
                     }
                 }

@@ -23,6 +23,8 @@ mod preset;
 mod probe;
 mod register;
 mod returns;
+mod timer;
+mod unseen_anyhow;
 mod values;
 
 pub use core::option::Option::{self, None, Some};
@@ -51,6 +53,7 @@ pub use patterns::Derived;
 pub use preset::{Timeout, has_timeout};
 pub use probe::Probe;
 pub use returns::ReturnsResult;
+pub use timer::require_timer;
 pub use values::{clone_argument, forge_argument, hint, millis, run, seconds, to_options};
 
 #[cfg(feature = "config")]

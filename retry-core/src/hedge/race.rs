@@ -2,12 +2,11 @@
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
-use std::time::Instant;
 
 use pin_project_lite::pin_project;
 
 use crate::rare::Rare;
-use crate::time::{Sleeper, Timer};
+use crate::time::{Instant, Sleeper, Timer};
 
 pin_project! {
     /// The running copies, numbered from 0, and an alarm for the next. Dropping it drops them all.

@@ -132,7 +132,7 @@ impl Keys {
 
     #[inline]
     pub(crate) fn clock(&self) -> Clock {
-        if self.blocking { Clock::System } else { Clock::Tokio }
+        if self.blocking { Clock::System } else { Clock::Runtime }
     }
 
     pub(crate) fn is_set(&self, field: PolicyField) -> bool {

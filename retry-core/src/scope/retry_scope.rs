@@ -5,14 +5,13 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Instant;
 
 use pin_project_lite::pin_project;
-use tokio::task::coop::unconstrained;
 
 use super::current::{current_limits, outside, within};
 use super::limits::Limits;
 use super::signal::{Listener, Signal};
+use crate::time::{Instant, unconstrained};
 
 /// Limits for every retried call that runs inside it, however deep and of whatever kind.
 ///

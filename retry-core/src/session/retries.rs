@@ -1,6 +1,6 @@
 //! What a call remembers once it has had to wait, and the turn that follows each wait.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::caller::{Caller, Step};
@@ -14,7 +14,7 @@ use crate::failure::FailureClass;
 use crate::options::Annotation;
 use crate::policy::{Decision, StopReason};
 use crate::scope::Listener;
-use crate::time::{Clock, after};
+use crate::time::{Clock, Instant, after};
 
 /// An attempt is prompt, and so met no queue, if it takes less than its timeout divided by this.
 const PROMPT_DIVISOR: u32 = 4;
@@ -75,7 +75,7 @@ impl<K> Retries<K> {
         let step = self.attempts.min(self.turns);
         let (attempt, timeout) = situation.attempt(self.attempts, step);
         let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_DIVISOR);
-        self.prompt_until = prompt.map(|prompt| after(Clock::Tokio.now(), prompt));
+        self.prompt_until = prompt.map(|prompt| after(Clock::Runtime.now(), prompt));
         attempt
     }
 
@@ -159,7 +159,7 @@ impl<K> Retries<K> {
     /// Tells the budget of a success, if it funded the attempt.
     pub(super) fn record_recovery(&self) -> bool {
         let Some(ticket) = &self.ticket else { return false };
-        let prompt = self.prompt_until.is_some_and(|limit| Clock::Tokio.now() <= limit);
+        let prompt = self.prompt_until.is_some_and(|limit| Clock::Runtime.now() <= limit);
         ticket.record(Outcome::Recovery { prompt });
         true
     }

@@ -1,12 +1,23 @@
-//! The clock and the timer.
+//! The clock and the timer, on whichever runtime the features and the target select.
 
 mod clock;
+mod sleep;
 #[cfg(feature = "config")]
 mod spare;
 mod throttle;
 mod timer;
 
-pub(crate) use clock::{Clock, after, sooner};
+#[cfg(feature = "http")]
+pub(crate) use clock::calendar_time;
+pub(crate) use clock::{Clock, Instant, after, sooner};
+pub use sleep::InlineSleep;
+pub use sleep::sleeper::Sleeper;
 pub(crate) use throttle::Throttle;
-pub(crate) use timer::Timer;
-pub use timer::{BoxedSleep, InlineSleep, Sleeper};
+pub use timer::BoxedSleep;
+pub(crate) use timer::{SHORTEST_WAIT, Timer};
+
+// Frees a future from the cooperative budget of its task, which only tokio has.
+#[cfg(not(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown")))))]
+pub(crate) use std::convert::identity as unconstrained;
+#[cfg(all(feature = "tokio", not(all(target_family = "wasm", target_os = "unknown"))))]
+pub(crate) use tokio::task::coop::unconstrained;

@@ -1,8 +1,8 @@
 //! Keeps a repeating event from flooding the log.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::clock::Clock;
+use super::clock::{Clock, Instant};
 
 const INTERVAL: Duration = Duration::from_secs(10);
 
@@ -12,7 +12,7 @@ pub(crate) struct Throttle(Option<Instant>);
 
 impl Throttle {
     pub(crate) fn allows(&mut self) -> bool {
-        let now = Clock::Tokio.now();
+        let now = Clock::Runtime.now();
         // A paused clock may have run far ahead of this thread's.
         let is_due = self.0.is_none_or(|last| now.max(last) - now.min(last) >= INTERVAL);
         if is_due {

@@ -51,7 +51,10 @@ impl Plan<'_> {
                 quote!(future(#arguments))
             }
         };
+        let timer_check =
+            (self.function.shape != Shape::Blocking).then(|| quote!(#private::require_timer!();));
         quote!({
+            #timer_check
             struct __Annotated;
             impl #private::Annotated for __Annotated {
                 const ANNOTATION: &'static #private::Annotation = #annotation;
