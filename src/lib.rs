@@ -33,7 +33,7 @@
 //! | Bound retries in an outage | [`Jitter`], [`RetryBudget`] |
 //! | Cut tail latency | [`Hedge`] |
 //!
-//! The manual is in the package's `docs` folder.
+//! The [`manual`] has a page for each task.
 
 #![forbid(unsafe_code)]
 
@@ -64,43 +64,12 @@ pub use method_retry_core::{RetryStream, retry_stream};
 pub use method_retry_macros::Failure;
 /// Gives a function its retry policy, or a trait its stub.
 ///
+#[doc = include_str!("manual/links.md")]
 #[doc = include_str!("../docs/attribute.md")]
 pub use method_retry_macros::method_retry;
 
 #[doc(hidden)]
 pub use method_retry_core::expansion as __private;
 
-/// Compiles and runs the examples in the manual.
-#[cfg(doctest)]
-mod manual {
-    macro_rules! pages {
-        ($($name:ident $path:literal $($feature:literal)*,)*) => {$(
-            $(#[cfg(feature = $feature)])*
-            #[doc = include_str!($path)]
-            mod $name {}
-        )*};
-    }
-
-    pages! {
-        readme "../README.md",
-        classification "../docs/classification.md",
-        closures_and_tower "../docs/closures-and-tower.md" "tower",
-        config "../docs/config.md" "yaml",
-        grpc "../docs/grpc.md" "grpc",
-        hedging "../docs/hedging.md" "tower",
-        http "../docs/http.md" "reqwest",
-        from_other_crates "../docs/from-backon-or-tokio-retry.md",
-        idempotency "../docs/idempotency.md" "reqwest",
-        long_lived "../docs/long-lived-work.md" "stream",
-        merging "../docs/merging.md",
-        nested_retries "../docs/nested-retries.md",
-        outages "../docs/outages.md",
-        policies_by_name "../docs/policies-by-name.md" "config" "yaml",
-        recipes "../docs/tokens-and-schedules.md",
-        runtimes "../docs/runtimes.md" "futures-timer",
-        scopes "../docs/deadlines-and-shutdown.md",
-        testing "../docs/testing.md",
-        traits "../docs/traits.md",
-        visibility "../docs/visibility.md",
-    }
-}
+#[cfg(any(doc, doctest))]
+pub mod manual;
