@@ -117,13 +117,12 @@ impl<E: From<Aborted>> Convertible for E {
 }
 
 impl<T, E, Lent> KeyTypes<T, E, Lent> {
-    /// For a key that cannot do without the conversion. The result hides its type, so that a
-    /// missing conversion is reported once.
+    /// For a key that cannot do without the conversion. It gives nothing that later code uses, so
+    /// that a missing conversion is reported once.
     #[inline]
-    pub fn require_from_aborted(self) -> impl Key<T, E, Lent>
+    pub fn require_from_aborted(self)
     where
         E: Convertible,
     {
-        FromAborted
     }
 }

@@ -52,17 +52,15 @@ impl Plan<'_> {
     fn conversion(&self) -> TokenStream {
         let (attr, returns) = (self.attr, local("__returns"));
         let timeout = attr.timeout().filter(|_| self.function.shape != Shape::Blocking);
-        match (timeout.map(|it| it.span)).or(attr.options.as_ref().map(|it| it.key)) {
-            _ if attr.map_aborted.is_some() => quote!(()),
-            Some(key) => quote_spanned!(ours(key)=> __body.key().require_from_aborted()),
-            None => {
-                let required = self.preset_timeout().zip(attr.key("preset")).map(|(timeout, key)| {
-                    quote_spanned!(ours(key)=> #timeout::require_conversion(__returns.error());)
-                });
-                let key = quote!(#returns.error().if_from_aborted().key());
-                required.map_or(key.clone(), |required| quote!({ #required #key }))
-            }
-        }
+        let required = match (timeout.map(|it| it.span)).or(attr.options.as_ref().map(|it| it.key)) {
+            _ if attr.map_aborted.is_some() => return quote!(()),
+            Some(key) => Some(quote_spanned!(ours(key)=> __body.key().require_from_aborted();)),
+            None => self.preset_timeout().zip(attr.key("preset")).map(|(timeout, key)| {
+                quote_spanned!(ours(key)=> #timeout::require_conversion(__returns.error());)
+            }),
+        };
+        let key = quote!(#returns.error().if_from_aborted().key());
+        required.map_or(key.clone(), |required| quote!({ #required #key }))
     }
 
     /// Puts `code` in a closure that has the arguments which it reads, and adds to `copies` the
