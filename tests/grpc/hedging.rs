@@ -81,6 +81,8 @@ async fn pushback_moves_or_stops_the_next_copies() {
     let pushback = |wait| Pushback(Unavailable, wait);
     assert_eq!(run(&[pushback("250"), Hang]).await, (Code::Ok, 350, vec![0, 250, 350]));
     assert_eq!(run(&[Hang, pushback("20")]).await, (Code::Ok, 120, vec![0, 100, 120]));
+    let overlapping = [Slow(150, Unavailable), pushback("300")];
+    assert_eq!(run(&overlapping).await, (Code::Ok, 400, vec![0, 100, 400]));
     for stop in ["-1", "soon", "1000"] {
         assert_eq!(run(&[pushback(stop)]).await, (Unavailable, 0, vec![0]), "{stop}");
     }

@@ -145,3 +145,12 @@ fn a_fast_first_copy_allocates_nothing_and_copies_leave_nothing() {
     assert!(hedged.count_total > 0);
     assert_eq!(hedged.bytes_current, 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_engines_single_attempts_teach_the_hedge_nothing() {
+    let hedge = Hedge::new();
+    for _ in 0..200 {
+        assert_eq!(fetch(&hedge, &Script::new([ok(50)])).once(1, None).await.unwrap(), 1);
+    }
+    assert_eq!(hedge.delay(), None);
+}

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use method_retry::Hedge;
 use proptest::prelude::*;
 use tokio::task::JoinSet;
@@ -103,5 +104,28 @@ proptest! {
             copies += u32::from(runtime.block_on(is_copied(&hedge, latency, 5)));
             prop_assert!(copies * 100 <= calls * percent);
         }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn calls_keep_their_share_in_whatever_order_they_ask() {
+    for step in [1999, 1001, 7] {
+        let (hedge, requests) = (Hedge::after(ms(10)), AtomicUsize::new(0));
+        let request = || {
+            requests.fetch_add(1, Relaxed);
+            std::future::pending::<Result<(), ApiError>>()
+        };
+        let mut calls: Vec<_> = (0..2000).map(|_| Box::pin(hedge.run(request))).collect();
+        for call in &mut calls {
+            assert!(call.now_or_never().is_none());
+            tokio::task::yield_now().await;
+        }
+        sleep(ms(20)).await;
+        // Eighty of them ask for a copy, from the last to the first or scattered.
+        for number in (1..=80).map(|it| it * 25 * step % 2000) {
+            assert!((&mut calls[number]).now_or_never().is_none());
+            tokio::task::yield_now().await;
+        }
+        assert_eq!(requests.load(Relaxed), 2080, "{step}");
     }
 }

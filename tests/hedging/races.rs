@@ -131,3 +131,13 @@ async fn dropping_a_call_drops_both_copies() {
     timeout(ms(50), fetch(&eager(), &script)).await.unwrap_err();
     assert_eq!((script.starts(), script.running()), (vec![0, 10], 0));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_hint_outlives_the_cut_of_the_other_copy() {
+    let options = every(100).attempt_timeout(secs(1)).build();
+    for (hint, retried_at) in [(secs(60), 60_020), (ms(500), 1100)] {
+        let (hedge, script) = (eager(), Script::new([fails(20, Throttled(hint)), HANGS, ok(1)]));
+        assert_eq!(fetch(&hedge, &script).with_options(&options).await.unwrap(), 3);
+        assert_eq!(script.starts(), [0, 10, retried_at]);
+    }
+}

@@ -5,7 +5,7 @@
 use std::error::Error;
 use std::io;
 
-use method_retry::{Aborted, functions, method_retry};
+use method_retry::{Aborted, Failure, functions, method_retry};
 
 use crate::support::{ApiError, Flaky, secs};
 use crate::{Reply, faults, start_with};
@@ -82,4 +82,21 @@ async fn a_timeout_never_reaches_a_type_that_hides_the_modules_own() {
 
     let _turn = start_with("hidden: { attempt_timeout: 1s }").await;
     assert_eq!(hidden(&Flaky::always().taking(secs(5))).await, Err(ApiError));
+}
+
+#[derive(Debug, Failure)]
+#[expect(clippy::upper_case_acronyms)]
+enum SQL {
+    Locked,
+}
+
+#[method_retry(name = "capitals", initial_interval_ms = 1)]
+async fn capitals() -> Result<(), SQL> {
+    Err(SQL::Locked)
+}
+
+#[test]
+fn a_type_named_in_capitals_is_known() {
+    assert_eq!(faults("capitals: { do_not_retry: [Locked] }").len(), 0);
+    assert_eq!(faults("capitals: { do_not_retry: [Lockd] }").len(), 1);
 }

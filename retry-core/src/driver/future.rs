@@ -108,7 +108,8 @@ where
                     break 'call Ok(value);
                 }
                 Some(Err(failed)) => Some(failed),
-                None => None,
+                None => (operation.hint_after_cut())
+                    .map(|hint| this.pacer.session.cut(operation.hooks(), Some(hint))),
             };
             ready!(this.pacer.end_or_wait::<_, _, Form>(cx, sources, operation.hooks(), failed))
         };
@@ -160,11 +161,8 @@ impl<K: Default, W: Sleeper> Pacer<K, W> {
     {
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         let session = self.as_mut().project().session;
-        let next = match failed {
-            Some(failed) => session.after_failure(&mut caller, failed),
-            None => session.after_cut(&mut caller),
-        };
-        match next {
+        let failed = failed.unwrap_or_else(|| session.cut(caller.hooks, None));
+        match session.after_failure(&mut caller, failed) {
             Continue(wait) => self.start_wait(cx, wait),
             Break(ending) => Poll::Ready(ending.map_err(Form::from)),
         }

@@ -13,7 +13,7 @@ pub trait Hedgeable: Operation {
 
     /// Whether the attempt that has just started may be sent twice.
     #[inline]
-    fn has_copy(&self) -> bool {
+    fn can_copy(&self) -> bool {
         true
     }
 

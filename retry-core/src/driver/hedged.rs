@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::marker::PhantomData;
+use std::mem;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -14,21 +15,25 @@ use crate::hedge::{Hedge, Meter, Race};
 use crate::options::Annotation;
 use crate::policy::{Sources, VariantName};
 use crate::session::{Attempt, CopyVerdict, Slot, copy_sent, copy_won, judge_copy};
-use crate::time::{Clock, Sleeper, after};
+use crate::time::{Clock, Instant, Sleeper, after};
 
 /// The operation `O`, hedged by `H`. `K` holds a result, and `W` is where the timer lives.
 pub struct Hedged<O, H: Borrow<Hedge>, K, W> {
     inner: O,
     meter: Meter<H>,
+    /// When the hint of a copy that failed in the running attempt is over.
+    hint_ends: Option<Instant>,
     types: PhantomData<fn() -> (K, W)>,
 }
 
 pin_project! {
-    /// A hedged attempt, whose copies are futures of type `F` that stand for a result `R`.
+    /// A hedged attempt. `F` is one copy's future, and `R` the result made from its output.
     pub struct Copies<F, R, K, W> {
         #[pin]
         race: Race<F, W>,
         attempt: Attempt,
+        // Not yet counted by the hedge. An attempt that is polled by itself never is.
+        is_new: bool,
         // A failure with a hint, which the other copy's failure must not hide.
         hinted: K,
         hint: Option<Duration>,
@@ -48,7 +53,7 @@ type ResultOf<O> = Result<<O as Operation>::Ok, <O as Operation>::Error>;
 impl<O, H: Borrow<Hedge>, K, W> Hedged<O, H, K, W> {
     #[inline]
     pub(crate) fn new(inner: O, hedge: Option<H>) -> Self {
-        Self { inner, meter: Meter::new(hedge), types: PhantomData }
+        Self { inner, meter: Meter::new(hedge), hint_ends: None, types: PhantomData }
     }
 }
 
@@ -77,11 +82,15 @@ where
     #[inline]
     fn start(&mut self, attempt: Attempt) -> Self::Started {
         let race = Race::new(self.inner.start_first(attempt));
-        // What can have no copy earns none, and teaches nothing.
-        if self.inner.has_copy() {
-            self.meter.start();
+        self.hint_ends = None;
+        Copies {
+            race,
+            attempt,
+            is_new: true,
+            hinted: K::default(),
+            hint: None,
+            result: PhantomData,
         }
-        Copies { race, attempt, hinted: K::default(), hint: None, result: PhantomData }
     }
 
     #[inline]
@@ -92,13 +101,17 @@ where
         sources: Sources<'_>,
         allows_copy: impl FnOnce() -> bool,
     ) -> Poll<Self::Finished> {
+        // An attempt that cannot be copied adds nothing to the allowance or the latencies.
+        if mem::take(copies.as_mut().project().is_new) && self.inner.can_copy() {
+            self.meter.start();
+        }
         let mut race = copies.as_mut().project().race;
         if race.started() == 1 {
             if let Poll::Ready((_, finished)) = race.as_mut().poll_copies(cx) {
                 self.meter.ended();
                 return Poll::Ready(Ended::Alone(finished));
             }
-            if let Some(due) = self.meter.wait() {
+            if let Some(due) = self.meter.note_pending() {
                 race.as_mut().set_alarm(Some(due));
             }
             ready!(race.poll_alarm(cx));
@@ -122,6 +135,10 @@ where
     /// A hedged attempt borrows nothing, so it is only dropped.
     fn interrupt(&mut self, _: impl FnOnce() -> Poll<Self::Finished>) {
         self.meter.dropped();
+    }
+
+    fn hint_after_cut(&self) -> Option<Duration> {
+        self.hint_ends?.checked_duration_since(Clock::Runtime.now())
     }
 }
 
@@ -172,6 +189,7 @@ where
                     }
                     Some(result)
                 }
+                // This copy lost its request body, so its failure is ignored.
                 _ if has_rival && self.inner.is_cut_off(copy) => None,
                 CopyVerdict::Final => Some(result),
                 CopyVerdict::Retryable { hint } if !has_rival => {
@@ -180,7 +198,8 @@ where
                 CopyVerdict::Retryable { hint: Some(hint) } => {
                     copies.hinted.put(result);
                     *copies.hint = Some(hint);
-                    copies.race.as_mut().set_alarm(Some(after(Clock::Runtime.now(), hint)));
+                    self.hint_ends = Some(after(Clock::Runtime.now(), hint));
+                    copies.race.as_mut().set_alarm(self.hint_ends);
                     None
                 }
                 // The failure is dropped, as it may hold a connection that the other copy needs.

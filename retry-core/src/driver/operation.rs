@@ -2,6 +2,7 @@
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use crate::budget::RetryBudget;
 use crate::error::RetryError;
@@ -54,6 +55,12 @@ pub trait Operation {
     /// Takes back what an attempt borrowed, before it is cut. `poll` polls it once more.
     #[inline]
     fn interrupt(&mut self, _poll: impl FnOnce() -> Poll<Self::Finished>) {}
+
+    /// What is left of a hint that the server gave during the attempt that was just cut.
+    #[inline]
+    fn hint_after_cut(&self) -> Option<Duration> {
+        None
+    }
 }
 
 /// Where a call holds its run-time options and its own budget. Without any, it takes no room.

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::error::Error;
+use std::time::Duration;
 use std::{fmt, io};
 
 use crate::failure::{Carrier, Failure, Registration, Severity, plain_error, register};
@@ -59,6 +60,11 @@ impl Aborted {
         };
         let carrier = Carrier::new(reason.as_str(), None, severity);
         Self(Box::new(Parts { reason, attempts, last_error, invalid: None, carrier }))
+    }
+
+    pub(crate) fn with_hint(mut self, hint: Option<Duration>) -> Self {
+        self.0.carrier.flags.hint = hint;
+        self
     }
 
     /// Why the call ended.
@@ -140,6 +146,10 @@ impl Failure for Aborted {
 
     fn is_cancelled(&self) -> bool {
         self.0.carrier.is_cancelled()
+    }
+
+    fn retry_after(&self) -> Option<Duration> {
+        self.0.carrier.retry_after()
     }
 
     plain_error!();

@@ -69,8 +69,8 @@ impl<S: Channel> Sender<S> {
     pub(super) async fn run(mut self, outgoing: Outgoing, tally: Option<Tally>) -> Sent {
         let (cut_at, deadline) = (self.attempt.deadline, self.attempt.soonest_deadline());
         let result = match deadline {
-            // The driver cuts an attempt only at the policy's own timeouts. The box keeps the
-            // timer out of the other attempts.
+            // The driver enforces only the policy's timeouts, so an earlier outer deadline is
+            // enforced here. It is boxed to keep the future small.
             Some(sooner) if deadline != cut_at => {
                 let sent = Box::pin(timeout_at(sooner.into(), self.deliver(outgoing))).await;
                 sent.unwrap_or_else(|_| Err(status::deadline_exceeded()))
@@ -82,7 +82,7 @@ impl<S: Channel> Sender<S> {
             return Sent { result, broken: self.is_broken };
         }
         if deadline == cut_at {
-            // The driver's timer is due, and reports this as it does every cut.
+            // The driver's timer has expired too. Stay pending, so that it reports the timeout.
             return pending().await;
         }
         Sent { result: Err(status::deadline_exceeded()), broken: self.is_broken }
@@ -107,7 +107,7 @@ impl<S: Channel> Sender<S> {
             );
             match response.await.map_err(Into::into) {
                 Ok(mut response) => {
-                    self.count_in(response.headers_mut());
+                    self.write_previous_attempts(response.headers_mut());
                     return Ok(response.map(Body::new));
                 }
                 Err(error) if take(&mut may_resend) && status::is_unprocessed(&*error) => {}
@@ -131,11 +131,11 @@ impl<S: Channel> Sender<S> {
         }
         // A proxy may have passed on the count of its own caller.
         request.headers_mut().remove(PREVIOUS_ATTEMPTS);
-        self.count_in(request.headers_mut());
+        self.write_previous_attempts(request.headers_mut());
         self.channel.call(request)
     }
 
-    fn count_in(&self, headers: &mut HeaderMap) {
+    fn write_previous_attempts(&self, headers: &mut HeaderMap) {
         if let previous @ 1.. = self.attempt.number() - 1 {
             headers.insert(PREVIOUS_ATTEMPTS, previous.into());
         }

@@ -74,6 +74,7 @@ impl Hedging {
             tethers: Vec::new(),
             session: Session::default(),
             last_sent: Clock::Runtime.now(),
+            pushback_ends: None,
             last_failure: None,
             listeners: Box::default(),
         };
@@ -105,6 +106,8 @@ struct HedgedCall<S> {
     left: u32,
     session: Session<()>,
     last_sent: Instant,
+    /// No copy is sent before this, whatever another copy's status says.
+    pushback_ends: Option<Instant>,
     /// What the call returns if no other copy follows.
     last_failure: Option<Sent>,
     listeners: Box<[Listener]>,
@@ -146,7 +149,7 @@ impl<S: Channel> HedgedCall<S> {
         };
         let tether = &self.tethers[copy];
         if tether.is_cut() {
-            // It fell out of the buffer, so its status says nothing of the server.
+            // Its request body was cut off, so its status says nothing of the server.
             self.left = 0;
             self.last_failure.get_or_insert(sent);
             return None;
@@ -156,7 +159,7 @@ impl<S: Channel> HedgedCall<S> {
         }
         let wait = self.wait_after(&status).filter(|_| !sent.broken);
         if wait.is_none() && !copies.is_running() {
-            // The session counts a status that forbids a retry, as it does for every method.
+            // `Pacing::pace` charges the throttle for a status that forbids a retry.
             if !server_forbids_retry(&status) {
                 self.hedging.record_failure();
             }
@@ -166,7 +169,12 @@ impl<S: Channel> HedgedCall<S> {
         self.hedging.record_failure();
         self.last_failure = Some(sent);
         match wait.filter(|_| self.may_send()) {
-            Some(wait) => self.schedule(copies, wait),
+            Some(wait) => {
+                let now = Clock::Runtime.now();
+                let ends = after(now, wait).max(self.pushback_ends.unwrap_or(now));
+                self.pushback_ends = Some(ends);
+                self.schedule(copies, ends - now);
+            }
             None => self.left = 0,
         }
         None

@@ -24,7 +24,7 @@ pub(super) struct Pacing {
     /// What the server said of the attempt that has just failed.
     pushback: Pushback,
     /// The turn after which the backoff started again.
-    reset_at: u32,
+    reset_turn: u32,
 }
 
 #[derive(Default, PartialEq)]
@@ -37,7 +37,7 @@ enum Pushback {
 
 impl Pacing {
     pub(super) fn new(throttle: Option<Arc<Throttle>>, has_jitter: bool) -> Self {
-        Self { throttle, has_jitter, pushback: Pushback::None, reset_at: 0 }
+        Self { throttle, has_jitter, pushback: Pushback::None, reset_turn: 0 }
     }
 
     /// Notes the status with which the server failed an attempt.
@@ -63,13 +63,13 @@ impl Pacing {
             }
         }
         if pushback == Pushback::Wait {
-            self.reset_at = turn;
+            self.reset_turn = turn;
             // The pushback is the failure's hint, and so the whole wait.
             return Pace::Backoff(Duration::ZERO);
         }
         // `reset_after` takes the turns back to 1.
-        self.reset_at = self.reset_at.min(turn - 1);
-        let backoff = policy.fields.backoff(turn - self.reset_at);
+        self.reset_turn = self.reset_turn.min(turn - 1);
+        let backoff = policy.fields.backoff(turn - self.reset_turn);
         if !self.has_jitter || policy.layer_of(PolicyField::Jitter) != PolicyLayer::Default {
             return Pace::Backoff(backoff);
         }

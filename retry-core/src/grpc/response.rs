@@ -82,7 +82,8 @@ impl http_body::Body for Watched {
         // What has arrived is delivered, even to a reader that comes after the deadline.
         let Poll::Ready(frame) = Pin::new(&mut this.body).poll_frame(cx) else {
             let Some(deadline) = &this.deadline else { return Poll::Pending };
-            // A task that has used up its turn is told to wait, though a frame may be there.
+            // Once tokio's cooperative budget is spent, the body is pending even if a frame is
+            // ready.
             if tokio::task::coop::has_budget_remaining() {
                 ready!(Pin::new(&mut this.sleep).poll_until(deadline, cx));
                 return Poll::Ready(Some(Err(this.expire())));

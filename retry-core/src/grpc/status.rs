@@ -43,7 +43,7 @@ pub(super) fn of_response<B>(response: &Response<B>) -> Option<Status> {
 /// What a server's status means to the policy.
 pub(super) fn to_failure(status: &Status) -> ApplicationFailure {
     let mut flags = Facts::of(status).flags;
-    // The caller has not called it off, so a config may list `CANCELLED` like any other code.
+    // This `CANCELLED` came from the server, so a config may list it as retryable.
     if flags.severity == Severity::Cancelled {
         let can_be_listed = status.can_be_overruled();
         flags.severity =

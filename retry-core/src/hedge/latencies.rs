@@ -17,7 +17,7 @@ const FEWEST_SAMPLES: u32 = 32;
 const UNKNOWN: u64 = u64::MAX;
 
 // A slot holds a bucket in its low byte, and these flags.
-/// The copy ended after that time.
+/// The copy ended, and the bucket is its latency.
 const ENDED: u16 = 1 << 8;
 /// The copy was dropped after that time, so it would have taken longer.
 const DROPPED: u16 = 1 << 9;
@@ -84,7 +84,7 @@ impl Latencies {
 
     #[cold]
     fn refresh(&self) {
-        // By a slot's bucket and its two flags: empty, ended, dropped, and never both.
+        // A histogram of the slots' values: 256 buckets each for empty, ended and dropped.
         let mut counts = [0_u16; CLAIMED as usize];
         for slot in &self.slots {
             counts[usize::from(slot.load(Relaxed) % CLAIMED)] += 1;
@@ -99,7 +99,7 @@ impl Latencies {
 /// The first bucket that at most `tail` of the copies outlast, by the Kaplan-Meier estimate: a
 /// dropped copy counts among the running ones until it was dropped, and never as having ended.
 ///
-/// If too few ended to tell, it is the last bucket in use, which is known not to be too late.
+/// If too few ended to tell, it is the last bucket in use, which is a lower bound.
 fn quantile(ended: &[u16], dropped: &[u16], tail: f64) -> Option<u8> {
     let mut running: u32 = ended.iter().chain(dropped).map(|&count| u32::from(count)).sum();
     if running < FEWEST_SAMPLES {

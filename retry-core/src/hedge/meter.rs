@@ -44,7 +44,7 @@ impl<H: Borrow<Hedge>> Meter<H> {
 
     /// Notes that the first copy is waiting. The first time, it gives when a second copy is due.
     #[inline]
-    pub(crate) fn wait(&mut self) -> Option<Instant> {
+    pub(crate) fn note_pending(&mut self) -> Option<Instant> {
         let first = self.first.as_mut().filter(|it| it.since.is_none())?;
         let now = *first.since.insert(Clock::Runtime.now());
         Some(after(now, self.hedge()?.delay()?))

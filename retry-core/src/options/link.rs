@@ -26,7 +26,7 @@ pub struct ConfigLink {
 pub(crate) struct Summary(u64);
 
 impl Summary {
-    /// Sends the call to the config itself.
+    /// The summary is incomplete, so the call must read the installed config.
     pub(crate) const READ_CONFIG: Self = Self(1);
     pub(crate) const NOTHING: Self = Self(0);
 
@@ -49,7 +49,7 @@ impl Summary {
         ))
     }
 
-    /// Adds a budget, or that it is switched off.
+    /// Records the budget's slot, or that the budget is off.
     pub(crate) fn with_budget(
         self,
         link: &ConfigLink,

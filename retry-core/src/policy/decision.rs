@@ -44,7 +44,7 @@ impl RetryPolicy {
     pub(crate) fn decide_with(
         &self,
         backoff: Option<Duration>,
-        attempt: u32,
+        turn: u32,
         elapsed: Duration,
         failure: FailureClass,
         draw: f64,
@@ -58,11 +58,11 @@ impl RetryPolicy {
             FailureClass::RetryAfter(hint) => hint,
             FailureClass::Retryable | FailureClass::TimedOut => Duration::ZERO,
         };
-        if fields.maximum_attempts().is_some_and(|most| attempt >= most) {
+        if fields.maximum_attempts().is_some_and(|most| turn >= most) {
             return stop(StopReason::MaximumAttempts);
         }
         let time_left = fields.time_limit().map(|limit| limit.saturating_sub(elapsed));
-        let backoff = backoff.unwrap_or_else(|| fields.backoff(attempt));
+        let backoff = backoff.unwrap_or_else(|| fields.backoff(turn));
         let backoff = fields.jitter().shorten(backoff, draw);
         // Half the time that the hint leaves is kept for the attempt.
         let room = time_left.map(|left| left.saturating_sub(hint) / 2);

@@ -21,7 +21,7 @@ static INSTALLED: ArcSwapOption<Parts> = ArcSwapOption::const_empty();
 /// What a config sets for one function.
 pub(crate) struct Part {
     options: RetryOptions,
-    /// The merge with the annotation, unless that is left for `options = …` to complete.
+    /// These options merged with the annotation. `None` if `options = …` must still complete it.
     fields: Option<Fields>,
     /// The options have a timeout that cuts attempts, so the error type must be able to say so.
     cuts: bool,
@@ -29,7 +29,8 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    /// Checks `options` against a function, whose error type `converts` an `Aborted` or does not.
+    /// Checks `options` against a function. `converts` says whether its error can be made from an
+    /// `Aborted`.
     pub(crate) fn new(
         annotation: &'static Annotation,
         converts: bool,
@@ -81,7 +82,8 @@ impl Part {
         own
     }
 
-    /// An install sees the error type from outside the function, where its name may mean another.
+    /// It is checked again here, because outside the function the error's name may mean another
+    /// type.
     #[inline]
     fn can_report(&self, own: Sources<'_>) -> bool {
         !self.cuts || own.annotation.converts
@@ -107,7 +109,7 @@ pub(crate) fn install(links: &[&ConfigLink], parts: Parts) {
     let summaries = links.iter().zip(&parts).map(summary);
     let indexes = parts.iter().enumerate().map(|(index, part)| part.as_ref().map(|_| index));
     let updates: Vec<_> = links.iter().zip(summaries.zip(indexes)).collect();
-    // Links change one by one, so meanwhile calls read the config, which changes at once.
+    // Links cannot all change at once. So calls are first sent to the config itself, which can.
     for &(link, (summary, index)) in &updates {
         link.set_index(index.or(link.index()));
         if link.summary() != summary {

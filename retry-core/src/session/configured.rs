@@ -66,8 +66,8 @@ impl<K: Default> Session<K> {
 /// Whether the summary tells the whole story, which it does unless the config may clash with the call.
 #[inline]
 fn is_enough(summary: Summary, own: Sources<'_>) -> bool {
-    let can_report = own.annotation.converts
+    let can_return_timeout = own.annotation.converts
         || own.keys().blocking
         || !matches!(summary.limits(), Some((_, Some(_))));
-    summary.is_complete() && own.has_no_options() && can_report
+    summary.is_complete() && own.has_no_options() && can_return_timeout
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::attempt::Attempt;
 use super::caller::{Caller, Step};
 use super::failed::{Ending, Failed};
+use super::hooks::Hooks;
 use super::kept::Slot;
 use super::retries::Retries;
 use super::situation::{Situation, Times};
@@ -126,18 +127,15 @@ impl<K: Default> Session<K> {
         }
     }
 
-    /// As [`after_failure`](Self::after_failure), for an attempt that its timeout cut.
-    pub(crate) fn after_cut<T, E>(
-        &mut self,
-        caller: &mut Caller<'_, T, E>,
-    ) -> ControlFlow<Ending<T, E>, Duration>
-    where
-        K: Slot<Result<T, E>>,
-    {
+    /// The failure of an attempt that its timeout cut.
+    pub(crate) fn cut<T, E>(
+        &self,
+        hooks: &mut dyn Hooks<T, E>,
+        hint: Option<Duration>,
+    ) -> Failed<T, E> {
         let text = self.retries.0.as_ref().and_then(|it| it.last_text.clone());
         let cut = Aborted::new(StopReason::TimedOut, self.counts().0, text);
-        let failed = Failed::aborted(cut, caller.hooks);
-        self.after_failure(caller, failed)
+        Failed::aborted(cut.with_hint(hint), hooks)
     }
 
     /// Ends the call, or gives the wait before its next turn.

@@ -13,7 +13,7 @@ pub(crate) struct Throttle(Option<Instant>);
 impl Throttle {
     pub(crate) fn allows(&mut self) -> bool {
         let now = Clock::Runtime.now();
-        // A paused clock may have run far ahead of this thread's.
+        // The last time may come from a paused clock, and be later than this one.
         let is_due = self.0.is_none_or(|last| now.max(last) - now.min(last) >= INTERVAL);
         if is_due {
             self.0 = Some(now);

@@ -176,7 +176,7 @@ where
         sending
     }
 
-    fn has_copy(&self) -> bool {
+    fn can_copy(&self) -> bool {
         self.request.is_some()
     }
 

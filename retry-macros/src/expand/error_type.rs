@@ -99,8 +99,8 @@ impl VisitMut for Names {
             && name != "String"
         {
             // A name such as `T` is a parameter by convention, and so is the start of `Db::Error`.
-            self.is_sure &=
-                self.is_free && segments.len() == 1 && name.contains(char::is_lowercase);
+            let is_one_letter = name.matches(char::is_alphabetic).count() == 1;
+            self.is_sure &= self.is_free && segments.len() == 1 && !is_one_letter;
             self.found.insert(first.ident.clone());
         }
         // The outermost path is `Result` or an alias of it.

@@ -13,7 +13,8 @@ use crate::policy;
 /// The budgets of the installed config. Its lock lets one install run at a time.
 static BUDGETS: Mutex<Budgets> = Mutex::new(Budgets::NONE);
 
-/// Options for annotated functions by name, which lie directly above their annotations.
+/// Options for annotated functions, selected by name. They override the annotation, and a call's
+/// own options override them.
 ///
 /// A selector is `*`, or whole leading segments of a [name](crate::AnnotatedFunction::name).
 /// Matches merge field by field, and the longer wins. It deserializes from a map of selectors.
@@ -41,8 +42,8 @@ impl RetryConfig {
         Self::default()
     }
 
-    /// Sets `options` for the functions that `selector` matches, above any that it already has.
-    /// Their `do_not_retry` only adds to the lists below.
+    /// Sets `options` for the functions that `selector` matches, overriding the fields set for it
+    /// earlier. Their `do_not_retry` adds to the lists of lower layers, and never replaces them.
     pub fn set(mut self, selector: impl AsRef<str>, options: impl Into<RetryOptions>) -> Self {
         let mut above = options.into().to_builder();
         above.do_not_retry.replaces = false;
