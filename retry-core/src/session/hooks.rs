@@ -9,6 +9,7 @@ use crate::policy::RetryPolicy;
 
 /// What a protocol says of the next retry. The policy's limits and the failure's hint still apply.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "grpc"), allow(dead_code, reason = "only gRPC sets a pace"))]
 pub enum Pace {
     /// Nothing.
     Policy,
