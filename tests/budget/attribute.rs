@@ -99,3 +99,21 @@ fn a_plain_key_gives_each_function_a_budget_of_its_own() {
         Some(&*SHARED)
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn without_a_budget_a_retry_does_not_run_map_aborted() {
+    use std::rc::Rc;
+
+    // The error is not `Send`, so the call cannot keep it through a wait.
+    #[method_retry(
+        initial_interval_ms = 1,
+        maximum_attempts = 3,
+        attempt = attempt,
+        map_aborted = |_| panic!("nothing was aborted"),
+    )]
+    async fn fail() -> Result<(), Rc<u32>> {
+        Err(Rc::new(attempt.number()))
+    }
+
+    assert_eq!(fail().await, Err(Rc::new(3)));
+}

@@ -176,9 +176,10 @@ impl<K: Default> Session<K> {
         let was_cut = matches!(failed, Failed::Aborted(..));
         let pace = caller.hooks.pace(&situation.policy, turn, class);
         let decision = situation.decide_at(pace, turn, class);
-        let plan = allowed_wait(&situation, decision, caller.hooks.can_repeat(), was_cut).and_then(
-            |wait| Plan::new(&situation, wait, budget, K::HAS_ROOM || caller.can_abort(), was_cut),
-        );
+        let wait = allowed_wait(&situation, decision, caller.hooks.can_repeat(), was_cut);
+        let can_end_later = || K::HAS_ROOM || caller.can_abort();
+        let plan =
+            wait.and_then(|wait| Plan::new(&situation, wait, budget, can_end_later, was_cut));
         let Plan { wait, ticket, may_end_in_wait } = match plan {
             Ok(plan) => plan,
             Err(reason) => return Break(caller.give_up(failed, reason, attempt)),
@@ -270,11 +271,11 @@ impl Plan {
         situation: &Situation,
         wait: Duration,
         budget: Option<&RetryBudget>,
-        can_end_later: bool,
+        can_end_later: impl FnOnce() -> bool,
         was_cut: bool,
     ) -> Result<Self, StopReason> {
         let mut ticket = budget.map(RetryBudget::ticket);
-        let pays_now = budget.is_some_and(|it| it.fails_fast() || !can_end_later);
+        let pays_now = budget.is_some_and(|it| it.fails_fast() || !can_end_later());
         if pays_now && !ticket.as_mut().is_some_and(Ticket::reserve) {
             return Err(StopReason::BudgetExhausted.unless_cut(was_cut));
         }
