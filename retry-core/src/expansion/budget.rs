@@ -1,7 +1,8 @@
 //! The value of the attribute's `budget`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
+use super::holders::holders;
 use crate::budget::RetryBudget;
 use crate::driver::OptionsSlot;
 use crate::options::RetryOptions;
@@ -17,35 +18,7 @@ pub trait HoldsBudget {
     fn budget(&self) -> Option<&RetryBudget>;
 }
 
-#[diagnostic::do_not_recommend]
-impl HoldsBudget for RetryBudget {
-    #[inline]
-    fn budget(&self) -> Option<&RetryBudget> {
-        Some(self)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: HoldsBudget> HoldsBudget for Option<T> {
-    #[inline]
-    fn budget(&self) -> Option<&RetryBudget> {
-        self.as_ref()?.budget()
-    }
-}
-
-macro_rules! pointers {
-    ($($pointer:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: HoldsBudget> HoldsBudget for $pointer {
-            #[inline]
-            fn budget(&self) -> Option<&RetryBudget> {
-                T::budget(self)
-            }
-        }
-    )*};
-}
-
-pointers!(&T, &mut T, Box<T>, Arc<T>, LazyLock<T>);
+holders!(HoldsBudget::budget -> RetryBudget);
 
 /// For a budget that the call can borrow, which spares it a write to the budget's reference count.
 #[inline]

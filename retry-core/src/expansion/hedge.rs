@@ -2,9 +2,9 @@
 
 use std::borrow::Borrow;
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock};
 
 use super::function::Function;
+use super::holders::holders;
 use crate::driver::{Copies, Driver, Hedgeable, Hedged, Operation, OptionsSlot, Retry};
 use crate::hedge::Hedge;
 use crate::session::{Kept, Slot};
@@ -18,29 +18,7 @@ pub trait HoldsHedge {
     fn hedge(&self) -> Option<&Hedge>;
 }
 
-/// Each entry is a type, and how a value of it gives its hedge.
-macro_rules! holders {
-    ($(<$($inner:ident)?> $holder:ty => |$it:ident| $hedge:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($inner: HoldsHedge)?> HoldsHedge for $holder {
-            #[inline]
-            fn hedge(&self) -> Option<&Hedge> {
-                let $it = self;
-                $hedge
-            }
-        }
-    )*};
-}
-
-holders! {
-    <> Hedge => |it| Some(it);
-    <T> Option<T> => |it| it.as_ref()?.hedge();
-    <T> &T => |it| T::hedge(it);
-    <T> &mut T => |it| T::hedge(it);
-    <T> Box<T> => |it| T::hedge(it);
-    <T> Arc<T> => |it| T::hedge(it);
-    <T> LazyLock<T> => |it| T::hedge(it);
-}
+holders!(HoldsHedge::hedge -> Hedge);
 
 #[inline]
 pub fn borrow_hedge<T: HoldsHedge>(holder: &T) -> Option<&Hedge> {

@@ -14,6 +14,7 @@ mod bounds;
 mod budget;
 mod function;
 mod hedge;
+mod holders;
 mod inspect;
 mod keys;
 mod lender;

@@ -1,8 +1,8 @@
 //! Gives each key of the attribute its type, with a clear error where the value does not fit.
 
-use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use super::holders::holders;
 use crate::options::RetryOptions;
 
 /// The value of a `_secs` key.
@@ -41,35 +41,7 @@ pub trait HoldsOptions {
     fn options(&self) -> Option<&RetryOptions>;
 }
 
-#[diagnostic::do_not_recommend]
-impl HoldsOptions for RetryOptions {
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        Some(self)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: HoldsOptions> HoldsOptions for Option<T> {
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        self.as_ref()?.options()
-    }
-}
-
-macro_rules! pointers {
-    ($($pointer:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: HoldsOptions> HoldsOptions for $pointer {
-            #[inline]
-            fn options(&self) -> Option<&RetryOptions> {
-                T::options(self)
-            }
-        }
-    )*};
-}
-
-pointers!(&T, &mut T, Box<T>, Arc<T>, LazyLock<T>);
+holders!(HoldsOptions::options -> RetryOptions);
 
 #[inline]
 pub fn to_options<T: HoldsOptions>(holder: &T) -> Option<RetryOptions> {
