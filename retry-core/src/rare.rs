@@ -1,13 +1,32 @@
 //! A pointer to state that most calls never need.
 
+use std::mem::ManuallyDrop;
+use std::ops::{Deref, DerefMut};
+
 /// An `Option` of a box, which is cheaper to drop while it is `None`: one test in the caller, where
 /// a plain one is a function call. That saves a first success about 20 instructions.
-pub(crate) struct Rare<P>(pub(crate) Option<P>);
+pub(crate) struct Rare<P>(ManuallyDrop<Option<P>>);
 
 impl<P> Default for Rare<P> {
     #[inline]
     fn default() -> Self {
-        Self(None)
+        Self(ManuallyDrop::new(None))
+    }
+}
+
+impl<P> Deref for Rare<P> {
+    type Target = Option<P>;
+
+    #[inline]
+    fn deref(&self) -> &Option<P> {
+        &self.0
+    }
+}
+
+impl<P> DerefMut for Rare<P> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Option<P> {
+        &mut self.0
     }
 }
 
@@ -19,8 +38,8 @@ impl<P> Drop for Rare<P> {
         fn free<P>(pointer: P) {
             drop(pointer);
         }
-        if self.0.is_some() {
-            free(self.0.take());
+        if self.is_some() {
+            free(self.take());
         }
     }
 }

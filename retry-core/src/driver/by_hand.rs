@@ -9,19 +9,19 @@ use std::time::Duration;
 
 use super::blocking::next_attempt;
 use super::closure::{ByClassifier, ByFlags};
-use super::future::Pacer;
-use super::operation::Detail;
+use super::pacer::Pacer;
+use super::error_form::{Detail};
 use super::progressed::Progressed;
 use crate::error::RetryError;
 use crate::failure::{Failure, FailureClass};
-use crate::options::{Annotation, Keys, Name, RetryOptions};
+use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::{InvalidOptions, Sources};
 use crate::scope::current_deadline;
 use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session};
-use crate::time::{BoxedSleep, Clock, Instant, Timer};
+use crate::time::{BoxedSleep, Clock, Instant};
 
 static ANNOTATION: Annotation =
-    Annotation::new(Name::Path("RetrySession"), &Keys { by_hand: true, ..Keys::NONE });
+    Annotation::new(|| "RetrySession", &Keys { by_hand: true, ..Keys::NONE });
 
 fn sources(options: &RetryOptions) -> Sources<'_> {
     Sources::with_options(&ANNOTATION, options)
@@ -87,7 +87,7 @@ impl RetryOptions {
         } else {
             let fields = sources.fields();
             sources.validate(&fields)?;
-            session.first_attempt(&fields, sources.keys())
+            session.first_attempt(fields.first_limits(), sources.keys())
         };
         let running = Some(first.into());
         Ok(RetrySession { options: self.clone(), session, running, has_progressed: false })
@@ -167,23 +167,23 @@ impl RetrySession {
     pub fn timeout(&self) -> Option<Duration> {
         let Running { number, deadline } = self.running.unwrap_or_else(|| {
             let sources = sources(&self.options);
-            Session::<()>::default().first_attempt(&sources.fields(), sources.keys()).into()
+            Session::<()>::default().first_attempt(sources.fields().first_limits(), sources.keys()).into()
         });
         Attempt::new(number, deadline, current_deadline(), Clock::Runtime).timeout()
     }
 
     async fn wait<E>(&mut self, error: E, hooks: impl Hooks<(), E>) -> Result<(), RetryError<E>> {
         let mut hooks = Progressed { hooks, has_progressed: mem::take(&mut self.has_progressed) };
-        let pacer = Pacer { session: self.session.take_as(), timer: Timer::default() };
+        let pacer = Pacer { session: self.session.take_as(), ..Pacer::new(self.options.clone()) };
         let mut waiting = Waiting { owner: self, pacer };
         let mut error = Some(error);
         let next = poll_fn(|cx| {
-            let (pacer, sources) = (Pin::new(&mut waiting.pacer), sources(&waiting.owner.options));
+            let (pacer, hooks) = (Pin::new(&mut waiting.pacer), &mut hooks);
             match error.take().map(Failed::Error) {
-                None => pacer.poll_turn::<_, _, Detail>(cx, sources, &mut hooks),
-                failed => {
-                    pacer.end_or_wait::<_, _, Detail>(cx, sources, &mut hooks, failed).map(Break)
+                Some(failed) => {
+                    pacer.end_or_wait::<_, _, Detail>(cx, &ANNOTATION, (), hooks, failed).map(Break)
                 }
+                None => pacer.poll_turn::<_, _, Detail>(cx, &ANNOTATION, (), hooks),
             }
         })
         .await;
@@ -233,7 +233,7 @@ type Keeping<E> = Session<Option<Result<(), E>>>;
 /// Gives the state back if the future is dropped in its wait.
 struct Waiting<'a, E> {
     owner: &'a mut RetrySession,
-    pacer: Pacer<Option<Result<(), E>>, BoxedSleep>,
+    pacer: Pacer<RetryOptions, Option<Result<(), E>>, BoxedSleep>,
 }
 
 impl<E> Drop for Waiting<'_, E> {

@@ -10,7 +10,9 @@ use pin_project_lite::pin_project;
 
 use super::future::Driver;
 use super::once::{AttemptError, describe_cut, poll_once};
-use super::operation::{Detail, Operation, OptionsSlot, Plain};
+use super::error_form::{Detail, Plain};
+use super::operation::{Operation};
+use super::options_slot::{OptionsSlot};
 use crate::error::RetryError;
 use crate::options::RetryOptions;
 use crate::policy::{InvalidOptions, RetryPolicy};
@@ -63,7 +65,7 @@ pub trait Call: Sealed {
     fn __poll_detailed(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        overrides: Option<&RetryOptions>,
+        overrides: &Option<RetryOptions>,
     ) -> Poll<Result<OkOf<Self>, RetryError<ErrorOf<Self>>>>;
 
     #[doc(hidden)]
@@ -90,18 +92,18 @@ where
 {
     type Output = Result<O::Ok, O::Error>;
 
-    #[inline]
+    #[inline(always)]
     fn __poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.drive::<Plain>(cx, None)
+        self.drive::<Plain, _>(cx, ())
     }
 
-    #[inline]
+    #[inline(always)]
     fn __poll_detailed(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        overrides: Option<&RetryOptions>,
+        overrides: &Option<RetryOptions>,
     ) -> Poll<Result<O::Ok, RetryError<O::Error>>> {
-        self.drive::<Detail>(cx, overrides)
+        self.drive::<Detail, _>(cx, overrides)
     }
 
     fn __poll_once(
@@ -117,7 +119,7 @@ where
     }
 
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions> {
-        self.options.sources(O::ANNOTATION, overrides).policy(O::VARIANT_NAME)
+        self.pacer.options.sources(O::ANNOTATION, overrides).policy(O::VARIANT_NAME)
     }
 }
 
@@ -246,7 +248,7 @@ impl<C: Call> Future for Detailed<C> {
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        this.call.__poll_detailed(cx, this.overrides.as_ref())
+        this.call.__poll_detailed(cx, this.overrides)
     }
 }
 

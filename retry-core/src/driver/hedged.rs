@@ -10,7 +10,9 @@ use std::time::Duration;
 use pin_project_lite::pin_project;
 
 use super::hedgeable::Hedgeable;
-use super::operation::Operation;
+use super::operation::{Operation};
+use super::options_slot::OptionsSlot;
+use super::pacer::Pacer;
 use crate::hedge::{Hedge, Meter, Race};
 use crate::options::Annotation;
 use crate::policy::{Sources, VariantName};
@@ -98,9 +100,10 @@ where
         &mut self,
         mut copies: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
-        sources: Sources<'_>,
-        allows_copy: impl FnOnce() -> bool,
+        pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
+        overrides: impl OptionsSlot,
     ) -> Poll<Self::Finished> {
+        let (session, sources) = pacer.parts(O::ANNOTATION, &overrides);
         // An attempt that cannot be copied adds nothing to the allowance or the latencies.
         if mem::take(copies.as_mut().project().is_new) && self.inner.can_copy() {
             self.meter.start();
@@ -115,7 +118,7 @@ where
                 race.as_mut().set_alarm(Some(due));
             }
             ready!(race.poll_alarm(cx));
-            if !(allows_copy() && self.send_copy(copies.as_mut(), sources)) {
+            if !(session.allows_copy(sources) && self.send_copy(copies.as_mut(), sources)) {
                 return Poll::Pending;
             }
         }

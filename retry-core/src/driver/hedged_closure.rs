@@ -7,11 +7,12 @@ use std::pin::pin;
 use super::closure::{ByClassifier, ByFlags, Closure, HasKeys};
 use super::hedgeable::Hedgeable;
 use super::hedged::Hedged;
-use super::operation::{Operation, OptionsSlot};
+use super::operation::{Operation};
+use super::pacer::Pacer;
 use crate::failure::{Failure, FailureClass};
 use crate::hedge::Hedge;
-use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Session, Slot};
-use crate::time::{Clock, InlineSleep};
+use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Slot};
+use crate::time::{BoxedSleep, Clock, InlineSleep};
 
 impl Hedge {
     /// Calls `operation`, and once more if its future is slow. It does not retry.
@@ -78,9 +79,8 @@ where
     let mut hedged = Hedged::<_, _, K, InlineSleep>::new(closure, Some(hedge));
     let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Runtime)));
     poll_fn(|cx| {
-        let sources = ().sources(Closure::<F, H, T, E, false>::ANNOTATION, None);
-        let allows_copy = || Session::<()>::default().allows_copy(sources);
-        hedged.poll_attempt(copies.as_mut(), cx, sources, allows_copy).map(|it| hedged.finish(it))
+        let pacer = pin!(Pacer::<(), (), BoxedSleep>::new(()));
+        hedged.poll_attempt(copies.as_mut(), cx, pacer, ()).map(|it| hedged.finish(it))
     })
     .await
 }

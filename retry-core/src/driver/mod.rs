@@ -4,6 +4,7 @@ mod blocking;
 mod by_hand;
 mod call;
 mod closure;
+mod error_form;
 mod future;
 mod hedgeable;
 mod hedged;
@@ -11,6 +12,8 @@ mod hedged_closure;
 mod lent;
 mod once;
 mod operation;
+mod options_slot;
+mod pacer;
 mod progressed;
 mod redact;
 #[cfg(feature = "stream")]
@@ -28,8 +31,9 @@ pub use hedged::{Copies, Hedged};
 pub use lent::{Lent, retry_with};
 pub use once::AttemptError;
 #[cfg(feature = "tower")]
-pub(crate) use operation::Detail;
-pub(crate) use operation::Plain;
-pub use operation::{Operation, OptionsSlot};
+pub(crate) use error_form::Detail;
+pub(crate) use error_form::Plain;
+pub use operation::Operation;
+pub use options_slot::OptionsSlot;
 #[cfg(feature = "stream")]
 pub use stream::{RetryStream, retry_stream};

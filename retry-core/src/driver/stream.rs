@@ -1,7 +1,7 @@
 //! The driver for a stream that is reopened where it broke off.
 
 use std::fmt;
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::Break;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
@@ -9,14 +9,13 @@ use futures_core::{FusedStream, Stream};
 use pin_project_lite::pin_project;
 
 use super::closure::ByFlags;
-use super::future::Pacer;
-use super::operation::Detail;
+use super::pacer::Pacer;
+use super::error_form::{Detail};
 use super::progressed::Progressed;
 use crate::error::RetryError;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::Sources;
-use crate::scope::Deadline;
 use crate::session::{Failed, Session};
 use crate::time::{BoxedSleep, Clock, Timer};
 
@@ -63,9 +62,8 @@ where
         cursor,
         open,
         advance,
-        options: options.clone(),
         hooks: Progressed { hooks: ByFlags, has_progressed: false },
-        pacer: Pacer { session: Session::default(), timer: Timer::default() },
+        pacer: Pacer::new(options.clone()),
         must_renew_timeout: false,
     }
 }
@@ -79,9 +77,8 @@ pin_project! {
         cursor: C,
         open: Open,
         advance: Advance,
-        options: RetryOptions,
         hooks: Progressed<ByFlags>,
-        pacer: Pacer<Option<Result<(), E>>, BoxedSleep>,
+        pacer: Pacer<RetryOptions, Option<Result<(), E>>, BoxedSleep>,
         // An item has been given out. The time that its reader takes is not the server's.
         must_renew_timeout: bool,
     }
@@ -141,28 +138,22 @@ where
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let mut this = self.project();
         let (pacer, hooks) = (this.pacer, this.hooks);
-        let sources = Sources::with_options(Self::ANNOTATION, this.options);
+        let annotation = Self::ANNOTATION;
         let ending = 'stream: {
             match *this.state {
                 State::Ended => return Poll::Ready(None),
                 State::Waiting => {
-                    let turn = match pacer.session.start_at_once(sources) {
-                        Some(first) => Continue(first),
-                        None => ready!(
-                            Pin::new(&mut *pacer).poll_turn::<_, _, Detail>(cx, sources, hooks)
-                        ),
-                    };
-                    let attempt = match turn {
-                        Continue(attempt) => attempt,
-                        Break(ending) => break 'stream ending,
-                    };
+                    let next = Pin::new(&mut *pacer).poll_start::<_, _, Detail>(cx, annotation, (), hooks);
+                    if let Break(ending) = ready!(next) {
+                        break 'stream ending;
+                    }
                     hooks.has_progressed = false;
-                    Timer::set(Pin::new(&mut pacer.timer), attempt.deadline);
-                    let _deadline = attempt.deadline.map(Deadline::enter);
+                    let _deadline = pacer.enter_deadline();
                     this.state.set(State::Opening { future: (this.open)(this.cursor) });
                 }
                 State::Opening { .. } | State::Reading { .. } => {}
             }
+            let sources = Sources::with_options(annotation, &pacer.options);
             let failed = 'attempt: {
                 if std::mem::take(this.must_renew_timeout) {
                     let deadline = pacer.session.renew_attempt(sources).deadline;
@@ -173,7 +164,7 @@ where
                     }
                 }
                 let polled = {
-                    let _deadline = pacer.timer.deadline().map(Deadline::enter);
+                    let _deadline = pacer.enter_deadline();
                     this.state.as_mut().poll_item(cx)
                 };
                 match polled {
@@ -194,7 +185,8 @@ where
                 }
             };
             this.state.set(State::Waiting);
-            ready!(Pin::new(&mut *pacer).end_or_wait::<_, _, Detail>(cx, sources, hooks, failed))
+            let failed = failed.unwrap_or_else(|| pacer.session.cut(hooks, None));
+            ready!(Pin::new(&mut *pacer).end_or_wait::<_, _, Detail>(cx, annotation, (), hooks, failed))
         };
         this.state.set(State::Ended);
         // The session may hold a place in the budget.

@@ -35,6 +35,8 @@ pub fn clone_budget<T: HoldsBudget>(holder: &T) -> Option<RetryBudget> {
 pub struct WithBudget<S, B>(pub S, pub B);
 
 impl<S: OptionsSlot, B: HoldsBudget> OptionsSlot for WithBudget<S, B> {
+    const MAY_HOLD_OPTIONS: bool = S::MAY_HOLD_OPTIONS;
+
     #[inline]
     fn options(&self) -> Option<&RetryOptions> {
         self.0.options()

@@ -8,7 +8,7 @@ use crate::options::Preset;
 use crate::time::{BoxedSleep, InlineSleep};
 
 pub const fn has_timeout(preset: Preset) -> bool {
-    preset.0.attempt_timeout.flatten().is_some() || preset.0.total_timeout.flatten().is_some()
+    preset.0.has_timeout()
 }
 
 /// Stands for a preset that has a timeout, or has none.

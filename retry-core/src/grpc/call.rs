@@ -76,7 +76,7 @@ impl<S: Channel> Future for ResponseFuture<S> {
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Answer> {
         let this = self.project();
         let _deadline = this.deadline.map(Deadline::enter);
-        this.driver.drive::<Plain>(cx, this.overrides.as_ref())
+        this.driver.drive::<Plain, _>(cx, &*this.overrides)
     }
 }
 

@@ -23,23 +23,23 @@ pin_project! {
 impl<F, W: Sleeper> Race<F, W> {
     #[inline]
     pub(crate) fn new(first: F) -> Self {
-        Self { first: Some(first), later: Rare(None), alarm: Timer::default() }
+        Self { first: Some(first), later: Rare::default(), alarm: Timer::default() }
     }
 
     /// Adds a copy, which starts at the next poll.
     pub(crate) fn add(self: Pin<&mut Self>, copy: F) {
-        self.project().later.0.get_or_insert_default().push(Some(Box::pin(copy)));
+        self.project().later.get_or_insert_default().push(Some(Box::pin(copy)));
     }
 
     /// How many copies there have been.
     #[inline]
     pub(crate) fn started(&self) -> usize {
-        1 + self.later.0.as_ref().map_or(0, Vec::len)
+        1 + self.later.as_ref().map_or(0, Vec::len)
     }
 
     /// Whether some copy has not ended.
     pub(crate) fn is_running(&self) -> bool {
-        self.first.is_some() || self.later.0.iter().flatten().any(Option::is_some)
+        self.first.is_some() || self.later.iter().flatten().any(Option::is_some)
     }
 
     /// Gives the number and the output of a copy that has ended, and drops that copy.
@@ -56,7 +56,7 @@ impl<F, W: Sleeper> Race<F, W> {
             this.first.set(None);
             return Poll::Ready((0, output));
         }
-        let Some(later) = &mut this.later.0 else { return Poll::Pending };
+        let Some(later) = &mut **this.later else { return Poll::Pending };
         for (number, copy) in (1..).zip(later) {
             if let Some(Poll::Ready(output)) = copy.as_mut().map(|it| it.as_mut().poll(cx)) {
                 *copy = None;

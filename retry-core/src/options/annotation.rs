@@ -3,7 +3,7 @@
 use super::fields::{Fields, PolicyField};
 #[cfg(feature = "config")]
 use super::link::{ConfigLink, Summary};
-use super::name::Name;
+use super::name::name_of_type;
 use super::rules::Fault;
 use crate::time::Clock;
 
@@ -11,7 +11,7 @@ use crate::time::Clock;
 #[derive(Debug)]
 pub struct Annotation {
     /// What events and errors call the function.
-    pub name: Name,
+    pub name: fn() -> &'static str,
     /// Apart from the name, so that functions with the same keys can share them.
     pub keys: &'static Keys,
     /// Present for an annotated function, which a config can reach.
@@ -25,7 +25,7 @@ pub struct Annotation {
 impl Annotation {
     /// An annotation that no config reaches.
     #[must_use]
-    pub const fn new(name: Name, keys: &'static Keys) -> Self {
+    pub const fn new(name: fn() -> &'static str, keys: &'static Keys) -> Self {
         Self {
             name,
             keys,
@@ -45,11 +45,20 @@ impl Annotation {
 
     /// For a closure or service of type `T`.
     pub(crate) const fn of_type<T>(keys: &'static Keys) -> Self {
-        Self::new(Name::OfType(std::any::type_name::<T>), keys)
+        Self::new(name_of_type::<T>, keys)
     }
 
     pub(crate) fn function(&self) -> &'static str {
-        self.name.get()
+        (self.name)()
+    }
+
+    /// False if only run-time options could give an attempt a timeout.
+    pub(crate) const fn may_have_timeout(&self) -> bool {
+        #[cfg(feature = "config")]
+        if self.link.is_some() {
+            return true;
+        }
+        self.keys.fields.has_timeout()
     }
 
     /// What the config asks of a first success, if anything.

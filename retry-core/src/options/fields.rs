@@ -174,14 +174,23 @@ impl Fields {
 
     /// Whether a timeout can end an attempt.
     #[inline]
-    pub(crate) fn has_timeout(&self) -> bool {
-        self.attempt_timeout().is_some() || self.total_timeout().is_some()
+    pub(crate) const fn has_timeout(&self) -> bool {
+        self.attempt_timeout.flatten().is_some() || self.total_timeout.flatten().is_some()
     }
 
-    /// All that a first attempt needs to know: whether to note when it starts, and its timeout.
     #[inline]
-    pub(crate) fn first_limits(&self) -> (bool, Option<Duration>) {
+    pub(crate) fn first_limits(&self) -> FirstLimits {
         let timeout = sooner(self.attempt_timeout(), self.total_timeout());
-        (timeout.is_some() || self.expiration().is_some() || self.reset_after().is_some(), timeout)
+        let needs_clock =
+            timeout.is_some() || self.expiration().is_some() || self.reset_after().is_some();
+        FirstLimits { needs_clock, timeout }
     }
+}
+
+/// All that a first attempt needs to know of the time limits.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct FirstLimits {
+    /// Some limit counts from the start of the call.
+    pub(crate) needs_clock: bool,
+    pub(crate) timeout: Option<Duration>,
 }

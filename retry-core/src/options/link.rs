@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
+use super::fields::FirstLimits;
 use crate::budget::RetryBudget;
 
 const BUDGET_SLOTS: usize = 4;
@@ -40,7 +41,7 @@ impl Summary {
     /// Adds the `first_limits` of the merged fields.
     pub(crate) fn with_limits(
         self,
-        (needs_clock, timeout): (bool, Option<Duration>),
+        FirstLimits { needs_clock, timeout }: FirstLimits,
     ) -> Option<Self> {
         let nanos = u64::try_from(timeout.unwrap_or_default().as_nanos()).ok()?;
         let timeout = nanos.checked_mul(1 << Self::TIMEOUT_SHIFT)?;
@@ -76,10 +77,12 @@ impl Summary {
 
     /// The limits, if the config sets any.
     #[inline]
-    pub(crate) fn limits(self) -> Option<(bool, Option<Duration>)> {
+    pub(crate) fn limits(self) -> Option<FirstLimits> {
         let nanos = self.0 >> Self::TIMEOUT_SHIFT;
-        let timeout = || (nanos > 0).then(|| Duration::from_nanos(nanos));
-        (self.0 & Self::SETS_LIMITS != 0).then(|| (self.0 & Self::NEEDS_CLOCK != 0, timeout()))
+        (self.0 & Self::SETS_LIMITS != 0).then(|| FirstLimits {
+            needs_clock: self.0 & Self::NEEDS_CLOCK != 0,
+            timeout: (nanos > 0).then(|| Duration::from_nanos(nanos)),
+        })
     }
 
     /// The config's budget if it sets one, and otherwise the attribute's `own`.

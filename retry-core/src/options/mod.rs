@@ -20,6 +20,7 @@ mod value;
 pub use annotation::{Annotation, Entry, Keys};
 pub use builder::RetryOptionsBuilder;
 pub use event::RetryEvent;
+pub(crate) use fields::FirstLimits;
 pub use fields::{Fields, PolicyField};
 pub use jitter::Jitter;
 pub(crate) use layer::Origin;
@@ -28,7 +29,7 @@ pub use layer::PolicyLayer;
 pub use link::ConfigLink;
 #[cfg(feature = "config")]
 pub(crate) use link::Summary;
-pub use name::Name;
+pub use name::function_name;
 pub(crate) use names::Names;
 pub use preset::Preset;
 pub use rules::{Fault, blame, blame_preset};

@@ -5,34 +5,19 @@ use std::sync::{PoisonError, RwLock};
 
 use crate::failure::without_generics;
 
-/// The name of the code that is retried.
-#[derive(Clone, Copy, Debug)]
-pub enum Name {
-    /// The attribute's `name`, or the path of a trait's method.
-    Path(&'static str),
-    /// A function's module, and the `type_name` of the `__Annotated` in its body. A macro
-    /// cannot see the `impl` block around a method, but that name shows it.
-    Around(&'static str, fn() -> &'static str),
-    /// The `type_name` of a closure or service.
-    OfType(fn() -> &'static str),
+/// The name of an annotated function in `module`, from the `type_name` of the `__Annotated` in its
+/// body. A macro cannot see the `impl` block around a method, but that name shows it.
+#[must_use]
+pub fn function_name(module: &'static str, type_name: &'static str) -> &'static str {
+    let function = type_name.strip_suffix("::__Annotated").unwrap_or(module);
+    let is_plain = !function.bytes().any(|byte| matches!(byte, b'<' | b'{'));
+    if is_plain { function } else { rewritten(module, function) }
 }
 
-impl Name {
-    pub(super) fn get(self) -> &'static str {
-        match self {
-            Self::Path(path) => path,
-            Self::Around(module, type_name) => {
-                let function = type_name().strip_suffix("::__Annotated").unwrap_or(module);
-                let is_plain = !function.contains('<') && !function.contains('{');
-                if is_plain { function } else { rewritten(module, function) }
-            }
-            // A closure gets the name of the function that it is in.
-            Self::OfType(type_name) => {
-                let name = without_generics(type_name());
-                name.find('{').map_or(name, |closure| name[..closure].trim_end_matches(':'))
-            }
-        }
-    }
+/// The name of a service, or for a closure that of the function around it.
+pub(super) fn name_of_type<T>() -> &'static str {
+    let name = without_generics(std::any::type_name::<T>());
+    name.find('{').map_or(name, |closure| name[..closure].trim_end_matches(':'))
 }
 
 /// The plain path of `function`. It is worked out once, and kept for the life of the process.

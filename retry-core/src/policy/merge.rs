@@ -3,7 +3,7 @@
 use super::list::List;
 use crate::budget::RetryBudget;
 use crate::options::{
-    Annotation, Fields, Keys, Origin, PolicyField, PolicyLayer, Preset, RetryOptions,
+    Annotation, Fields, FirstLimits, Keys, Origin, PolicyField, PolicyLayer, Preset, RetryOptions,
     RetryOptionsBuilder,
 };
 
@@ -57,16 +57,6 @@ impl<'a> Sources<'a> {
         Self { options: Some(options), ..Self::new(annotation) }
     }
 
-    /// False where it is plain, without a merge, that no attempt has a timeout.
-    #[inline]
-    pub(crate) fn may_have_timeout(self) -> bool {
-        #[cfg(feature = "config")]
-        if self.annotation.link.is_some() {
-            return true;
-        }
-        self.layers().next().is_some() || self.keys().fields.has_timeout()
-    }
-
     #[inline]
     pub(crate) fn keys(self) -> &'static Keys {
         self.annotation.keys
@@ -75,10 +65,13 @@ impl<'a> Sources<'a> {
     /// The layers above the annotation, lowest first. This is the order of precedence.
     #[inline]
     fn layers(self) -> impl DoubleEndedIterator<Item = (PolicyLayer, &'a RetryOptions)> {
-        let options = self.options.map(|it| (PolicyLayer::Options, it));
-        #[cfg(feature = "config")]
-        let options = self.config.map(|it| (PolicyLayer::Config, it)).into_iter().chain(options);
-        options.into_iter().chain(self.overrides.map(|it| (PolicyLayer::WithOptions, it)))
+        let layers = [
+            #[cfg(feature = "config")]
+            (PolicyLayer::Config, self.config),
+            (PolicyLayer::Options, self.options),
+            (PolicyLayer::WithOptions, self.overrides),
+        ];
+        layers.into_iter().filter_map(|(layer, options)| Some((layer, options?)))
     }
 
     /// The value from the highest run-time layer that has one.
@@ -125,16 +118,15 @@ impl<'a> Sources<'a> {
         self.highest(|values| values.budget.as_ref()).map_or(self.own_budget, Option::as_ref)
     }
 
-    /// Fields with the time limits of the merge, if it is known to be valid and to have no others
-    /// than the annotation's.
+    /// The annotation's time limits, if the merge is known to be valid and to have no others.
     #[inline]
-    pub(crate) fn known_limits(self) -> Option<&'static Fields> {
-        let keys = self.keys();
-        match (self.options, self.overrides) {
+    pub(crate) fn known_limits(self) -> Option<FirstLimits> {
+        let is_known = match (self.options, self.overrides) {
             // The compiler has checked the annotation, unless it left fields to `options = …`.
-            (None, None) => (!keys.options).then_some(&keys.fields),
-            _ => self.is_validated(true).then_some(&keys.fields),
-        }
+            (None, None) => !self.keys().options,
+            _ => self.is_validated(true),
+        };
+        is_known.then(|| self.keys().fields.first_limits())
     }
 
     /// Whether the merge has passed validation before, with or without `own_limits`: the time

@@ -31,8 +31,8 @@ impl<K: Default> Session<K> {
         {
             return None;
         }
-        let limits = summary.limits().or_else(|| Some(own.known_limits()?.first_limits()))?;
-        Some(self.first_attempt_within(limits, own.keys()))
+        let limits = summary.limits().or_else(|| own.known_limits())?;
+        Some(self.first_attempt(limits, own.keys()))
     }
 
     #[inline]
@@ -68,6 +68,6 @@ impl<K: Default> Session<K> {
 fn is_enough(summary: Summary, own: Sources<'_>) -> bool {
     let can_return_timeout = own.annotation.converts
         || own.keys().blocking
-        || !matches!(summary.limits(), Some((_, Some(_))));
+        || summary.limits().is_none_or(|limits| limits.timeout.is_none());
     summary.is_complete() && own.has_no_options() && can_return_timeout
 }

@@ -5,12 +5,12 @@ use super::retries::Retries;
 use super::situation::Situation;
 use super::state::Session;
 use crate::policy::Sources;
-use crate::rare::Rare;
 
 impl<K: Default> Session<K> {
     /// Moves the session out, to one that keeps another type of result. A kept result is dropped.
     pub(crate) fn take_as<Other: Default>(&mut self) -> Session<Other> {
-        let retries = self.retries.0.take().map(|it| {
+        let mut other = Session { started: self.started.take(), ..Session::default() };
+        *other.retries = self.retries.take().map(|it| {
             Box::new(Retries {
                 attempts: it.attempts,
                 turns: it.turns,
@@ -23,12 +23,12 @@ impl<K: Default> Session<K> {
                 listeners: Box::default(),
             })
         });
-        Session { started: self.started.take(), retries: Rare(retries) }
+        other
     }
 
     /// Counts the next attempt, after a wait that was dropped. The budget does not fund it.
     pub(crate) fn abandon_wait(&mut self, sources: Sources<'_>) -> Option<Attempt> {
-        let retries = self.retries.0.as_mut()?;
+        let retries = self.retries.as_mut()?;
         retries.ticket = None;
         retries.turns = retries.turns.saturating_add(1);
         let situation = Situation::new(sources, &mut self.started, retries.times.skipped);
@@ -41,7 +41,7 @@ impl<K: Default> Session<K> {
     /// Tells the budget of a success, though the attempt goes on.
     pub(crate) fn after_first_item(&mut self, sources: Sources<'_>) {
         self.after_success(sources);
-        if let Some(retries) = &mut self.retries.0 {
+        if let Some(retries) = &mut *self.retries {
             retries.ticket = None;
         }
     }

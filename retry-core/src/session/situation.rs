@@ -41,8 +41,7 @@ impl Situation {
         let (policy, mut scope, clock) =
             (sources.merge(), current_limits(), sources.keys().clock());
         let mut elapsed = skipped;
-        let (needs_clock, _) = policy.fields.first_limits();
-        if needs_clock || scope.deadline.is_some() {
+        if policy.fields.first_limits().needs_clock || scope.deadline.is_some() {
             let now = clock.now();
             elapsed =
                 elapsed.saturating_add(now.saturating_duration_since(*started.get_or_insert(now)));

@@ -15,7 +15,7 @@ use super::verdict::Filters;
 use crate::budget::{Outcome, RetryBudget, Ticket};
 use crate::error::Aborted;
 use crate::failure::Chain;
-use crate::options::{Fields, Keys, RetryEvent};
+use crate::options::{FirstLimits, Keys, RetryEvent};
 #[cfg(feature = "config")]
 use crate::policy::Snapshot;
 use crate::policy::{Decision, Sources, StopReason};
@@ -24,7 +24,7 @@ use crate::scope::{current_deadline, current_limits};
 use crate::time::{Instant, after};
 
 /// The state of one call. `K` holds its last result through a wait.
-pub(crate) struct Session<K> {
+pub struct Session<K> {
     /// When the call began, if a limit needs to know.
     pub(super) started: Option<Instant>,
     pub(super) retries: Rare<Box<Retries<K>>>,
@@ -33,7 +33,7 @@ pub(crate) struct Session<K> {
 impl<K> Default for Session<K> {
     #[inline]
     fn default() -> Self {
-        Self { started: None, retries: Rare(None) }
+        Self { started: None, retries: Rare::default() }
     }
 }
 
@@ -47,33 +47,25 @@ impl<K: Default> Session<K> {
         if let Some((link, summary)) = sources.annotation.summary() {
             return self.start_configured(sources, link, summary);
         }
-        if self.has_waited() || sources.budget().is_some_and(RetryBudget::is_shut) {
+        let limits = sources.known_limits().filter(|_| !self.has_waited())?;
+        if sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
-        Some(self.first_attempt(sources.known_limits()?, sources.keys()))
+        Some(self.first_attempt(limits, sources.keys()))
     }
 
     #[inline]
     pub(super) fn has_waited(&self) -> bool {
-        self.retries.0.is_some()
+        self.retries.is_some()
     }
 
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    pub(crate) fn first_attempt(&mut self, limits: &Fields, keys: &Keys) -> Attempt {
-        self.first_attempt_within(limits.first_limits(), keys)
-    }
-
-    #[inline]
-    pub(super) fn first_attempt_within(
-        &mut self,
-        limits: (bool, Option<Duration>),
-        keys: &Keys,
-    ) -> Attempt {
-        let ((needs_clock, timeout), mut deadline) = (limits, None);
-        if needs_clock {
+    pub(crate) fn first_attempt(&mut self, limits: FirstLimits, keys: &Keys) -> Attempt {
+        let mut deadline = None;
+        if limits.needs_clock {
             let now = *self.started.insert(keys.clock().now());
-            deadline = timeout.map(|timeout| after(now, timeout));
+            deadline = limits.timeout.map(|timeout| after(now, timeout));
         }
         // Only a body that asks for its timeout needs the scope's deadline.
         Attempt::new(1, deadline, keys.attempt.then(current_deadline).flatten(), keys.clock())
@@ -89,19 +81,19 @@ impl<K: Default> Session<K> {
         #[cfg(feature = "config")]
         let caller = &mut caller.configured(config.as_ref());
         let sources = caller.sources;
-        if self.retries.0.is_none() {
+        if self.retries.is_none() {
             let fields = sources.fields();
             if let Err(invalid) = sources.validate(&fields) {
                 let failed = Failed::aborted(invalid.into(), caller.hooks);
                 return Step::Stop(caller.give_up(failed, StopReason::InvalidOptions, 0));
             }
-            let first = self.first_attempt(&fields, sources.keys());
+            let first = self.first_attempt(fields.first_limits(), sources.keys());
             let Some(shut) = sources.budget().filter(|it| it.is_shut()) else {
                 return Step::Attempt(first);
             };
-            self.retries.0.get_or_insert_default().ticket = Some(shut.ticket());
+            self.retries.get_or_insert_default().ticket = Some(shut.ticket());
         }
-        let retries = self.retries.0.get_or_insert_default();
+        let retries = self.retries.get_or_insert_default();
         let mut situation = Situation::new(sources, &mut self.started, retries.times.skipped);
         situation.apply_limits(retries.times.reset_at);
         retries.take_turn(caller, &situation)
@@ -109,7 +101,7 @@ impl<K: Default> Session<K> {
 
     #[inline]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
-        if let Some(retries) = &self.retries.0 {
+        if let Some(retries) = &*self.retries {
             retries.report_success(sources.annotation);
         }
         #[cfg(feature = "config")]
@@ -133,7 +125,7 @@ impl<K: Default> Session<K> {
         hooks: &mut dyn Hooks<T, E>,
         hint: Option<Duration>,
     ) -> Failed<T, E> {
-        let text = self.retries.0.as_ref().and_then(|it| it.last_text.clone());
+        let text = self.retries.as_ref().and_then(|it| it.last_text.clone());
         let cut = Aborted::new(StopReason::TimedOut, self.counts().0, text);
         Failed::aborted(cut.with_hint(hint), hooks)
     }
@@ -189,7 +181,7 @@ impl<K: Default> Session<K> {
         failed.report_retry(caller.sources, caller.hooks, &event);
 
         // Remember what the next turn needs.
-        let retries = self.retries.0.get_or_insert_default();
+        let retries = self.retries.get_or_insert_default();
         let may_abort = may_end_in_wait || situation.policy.fields.has_timeout();
         if may_abort && matches!(failed, Failed::Error(_)) {
             retries.last_text = view.printable().map(|error| error.to_string().into());
@@ -205,13 +197,13 @@ impl<K: Default> Session<K> {
     /// Whether the scope has stopped. If not, it wakes `waker` when it may have.
     pub(crate) fn is_stopped(&mut self, waker: &Waker) -> bool {
         let scope = current_limits();
-        self.retries.0.as_mut().is_some_and(|it| scope.poll_stopped(&mut it.listeners, waker))
+        self.retries.as_mut().is_some_and(|it| scope.poll_stopped(&mut it.listeners, waker))
     }
 
     /// The number of the latest attempt, its turn, and the times.
     pub(super) fn counts(&self) -> (u32, u32, Times) {
         let first = (1, 1, Times::default());
-        self.retries.0.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
+        self.retries.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
     }
 
     /// Tells the budget of an attempt that is not a success for the call. False if a retry of it is
@@ -221,7 +213,7 @@ impl<K: Default> Session<K> {
             self.tell_budget_of_success(budget);
             return false;
         }
-        if let Some(retries) = &mut self.retries.0 {
+        if let Some(retries) = &mut *self.retries {
             retries.ticket = None;
         }
         if let Some(outcome) = outcome {
@@ -232,7 +224,7 @@ impl<K: Default> Session<K> {
 
     #[inline]
     fn tell_budget_of_success(&self, budget: &RetryBudget) {
-        if !self.retries.0.as_ref().is_some_and(|retries| retries.record_recovery()) {
+        if !self.retries.as_ref().is_some_and(|retries| retries.record_recovery()) {
             budget.record(Outcome::Success);
         }
     }

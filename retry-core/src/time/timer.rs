@@ -64,7 +64,7 @@ impl Sleeper for BoxedSleep {
     const EXISTS: bool = InlineSleep::EXISTS;
 
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
-        let sleep = self.get_mut().0.0.get_or_insert_with(|| {
+        let sleep = self.get_mut().0.get_or_insert_with(|| {
             #[cfg(feature = "config")]
             if let Ok(Some(spare)) = SPARES.try_with(Spares::take) {
                 return spare;
@@ -89,8 +89,8 @@ impl Drop for BoxedSleep {
         fn keep(sleep: Option<Pin<Box<InlineSleep>>>) {
             _ = SPARES.try_with(|spares| sleep.map(|sleep| spares.put(sleep)));
         }
-        if self.0.0.is_some() {
-            keep(self.0.0.take());
+        if self.0.is_some() {
+            keep(self.0.take());
         }
     }
 }

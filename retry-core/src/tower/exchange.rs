@@ -62,7 +62,7 @@ where
         hedge: Option<&Hedge>,
     ) -> Self {
         let overrides = request.retry_options().cloned();
-        let exchange = Exchange { service, request: Some(request), tethers: Rare(None) };
+        let exchange = Exchange { service, request: Some(request), tethers: Rare::default() };
         let driver = match hedge {
             None => Drivers::Plain { driver: Driver::new(exchange, options) },
             Some(hedge) => Drivers::Hedged {
@@ -87,11 +87,11 @@ where
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
-        let overrides = this.overrides.as_ref();
+        let overrides = &*this.overrides;
         match this.driver.project() {
-            DriversProjection::Plain { driver } => driver.drive::<Detail>(cx, overrides),
+            DriversProjection::Plain { driver } => driver.drive::<Detail, _>(cx, overrides),
             DriversProjection::Hedged { driver } => {
-                out_of_line(|| driver.as_mut().drive::<Detail>(cx, overrides))
+                out_of_line(|| driver.as_mut().drive::<Detail, _>(cx, overrides))
             }
         }
     }
@@ -172,7 +172,7 @@ where
         let first = self.request.as_mut().and_then(R::tether);
         let sending = self.start(attempt);
         let second = self.request.as_mut().and_then(R::tether);
-        self.tethers.0 = first.zip(second).map(|both| Box::new(both.into()));
+        *self.tethers = first.zip(second).map(|both| Box::new(both.into()));
         sending
     }
 
@@ -186,11 +186,11 @@ where
     }
 
     fn cut_off(&self, copy: usize) {
-        self.tethers.0.iter().for_each(|tethers| tethers[copy].cut());
+        self.tethers.iter().for_each(|tethers| tethers[copy].cut());
     }
 
     fn is_cut_off(&self, copy: usize) -> bool {
-        self.tethers.0.as_ref().is_some_and(|tethers| tethers[copy].is_cut())
+        self.tethers.as_ref().is_some_and(|tethers| tethers[copy].is_cut())
     }
 }
 

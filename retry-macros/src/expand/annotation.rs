@@ -11,8 +11,8 @@ use crate::function::Shape;
 use crate::library::{private, private_at};
 use crate::tokens::{local, ours};
 
-/// A block that gives the `&'static Annotation` of the function `sig`. `name` is its variant of
-/// `Name`, unless the attribute gives a name.
+/// A block that gives the `&'static Annotation` of the function `sig`. `name` is an expression for
+/// its name, unless the attribute gives one.
 ///
 /// A stub's constant may be unable to name the error type, and so its variants. Then the call must
 /// not `name_variants` either, or an engine and its worker would each leave them to the other.
@@ -62,7 +62,7 @@ pub(crate) fn annotation(
     let validation = (!attr.settings.is_empty() || attr.preset.is_some()).then(
         || quote!(const _: () = { let #fault = __METHOD_RETRY.fault(); #(#blame)* #blame_preset };),
     );
-    let name = attr.name.as_ref().map_or_else(|| name.clone(), |name| quote!(Path(#name)));
+    let name = attr.name.as_ref().map_or_else(|| name.clone(), ToTokens::to_token_stream);
     let error_type = error_type(attr, sig);
     quote!({
         const __METHOD_RETRY: #private::Keys = #private::Keys {
@@ -73,7 +73,8 @@ pub(crate) fn annotation(
             ..#private::Keys::NONE
         } #above_preset;
         #validation
-        #private::annotation!(#private::Name::#name, &__METHOD_RETRY, #error_type)
+        fn __name() -> &'static #private::str { #name }
+        #private::annotation!(__name, &__METHOD_RETRY, #error_type)
     })
 }
 

@@ -45,7 +45,7 @@ impl<'a> Plan<'a> {
         let name = {
             let private = crate::library::private(&attr.library);
             // `Plan::call` declares that type.
-            quote!(Around(#private::module_path!(), #private::type_name::<__Annotated>))
+            quote!(#private::function_name(#private::module_path!(), #private::type_name::<__Annotated>()))
         };
         let mut plan = Self {
             attr,

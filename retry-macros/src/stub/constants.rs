@@ -26,13 +26,13 @@ impl Trait<'_> {
             let output = self.output(method, false);
             let constant = method.constant();
             let annotated = method.role == Role::Annotated;
-            let path = quote!(Path(#private::concat!(#private::module_path!(), "::", #name)));
+            let path = quote!(#private::concat!(#private::module_path!(), "::", #name));
             let annotation = if annotated {
                 annotation(&method.attr, &path, &method.sig, method.shape(), output.is_some())
             } else {
                 let blocking = method.shape() == Shape::Blocking;
                 let keys = quote!(#private::Keys { blocking: #blocking, ..#private::Keys::NONE });
-                quote!(&const { #private::Annotation::new(#private::Name::#path, &#keys) })
+                quote!(&const { #private::Annotation::new(|| #path, &#keys) })
             };
             let variant_name = output.map_or(quote!(|_| #private::None), |output| {
                 quote!(|variant| #private::variant_name(#output.returns().error().inspect().way(), variant))

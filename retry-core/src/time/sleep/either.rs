@@ -30,7 +30,7 @@ impl Sleeper for EitherSleep {
         if Handle::try_current().is_ok() {
             this.tokio.poll_until(deadline, cx)
         } else {
-            Pin::new(&mut **this.portable.0.get_or_insert_default()).poll_until(deadline, cx)
+            Pin::new(&mut **this.portable.get_or_insert_default()).poll_until(deadline, cx)
         }
     }
 }

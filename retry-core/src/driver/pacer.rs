@@ -1,0 +1,155 @@
+//! Joins an async call's session to its timer.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use pin_project_lite::pin_project;
+
+use super::error_form::{ErrorForm};
+use super::options_slot::{OptionsSlot};
+use crate::options::Annotation;
+use crate::policy::Sources;
+use crate::scope::Deadline;
+use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
+use crate::time::{Clock, SHORTEST_WAIT, Sleeper, Timer, after};
+
+pin_project! {
+    /// The part of a call whose code is shared by all functions with the same result type. `S` holds
+    /// its run-time options, `K` keeps its last result through a wait, and `W` is where its timer lives.
+    pub struct Pacer<S, K, W> {
+        pub(super) options: S,
+        pub(super) session: Session<K>,
+        #[pin]
+        pub(super) timer: Timer<W>,
+    }
+}
+
+/// The next attempt, or else what the call returns.
+type Next<T, Error> = ControlFlow<Result<T, Error>, Attempt>;
+
+impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
+    #[inline]
+    pub(super) fn new(options: S) -> Self {
+        Self { options, session: Session::default(), timer: Timer::default() }
+    }
+
+    /// Gives the next attempt once it is due, and sets the timer to its timeout.
+    #[inline(always)]
+    pub(super) fn poll_start<T, E, Form: ErrorForm<E>>(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        annotation: &'static Annotation,
+        overrides: impl OptionsSlot,
+        hooks: &mut dyn Hooks<T, E>,
+    ) -> Poll<Next<T, Form::Error>>
+    where
+        K: Slot<Result<T, E>>,
+    {
+        let this = self.as_mut().project();
+        let sources = this.options.sources(annotation, overrides.options());
+        let Some(first) = this.session.start_at_once(sources) else {
+            return self.poll_turn::<_, _, Form>(cx, annotation, overrides, hooks);
+        };
+        if first.deadline.is_some() {
+            this.timer.set(first.deadline);
+        }
+        Poll::Ready(Continue(first))
+    }
+
+    /// The same, where it takes a merge or a wait.
+    #[inline(never)]
+    pub(super) fn poll_turn<T, E, Form: ErrorForm<E>>(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        annotation: &'static Annotation,
+        overrides: impl OptionsSlot,
+        hooks: &mut dyn Hooks<T, E>,
+    ) -> Poll<Next<T, Form::Error>>
+    where
+        K: Slot<Result<T, E>>,
+    {
+        if self.timer.deadline().is_some() {
+            ready!(self.as_mut().poll_wait(cx));
+        }
+        let this = self.as_mut().project();
+        let sources = this.options.sources(annotation, overrides.options());
+        let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
+        match this.session.before_attempt(&mut caller) {
+            Step::Attempt(attempt) => {
+                this.timer.set(attempt.deadline);
+                Poll::Ready(Continue(attempt))
+            }
+            Step::Wait(wait) => self.start_wait(cx, wait),
+            Step::Stop(ending) => Poll::Ready(Break(ending.map_err(Form::from))),
+        }
+    }
+
+    /// Makes the running attempt's timeout a deadline for the calls inside it.
+    #[inline]
+    pub(super) fn enter_deadline(&self) -> Option<Deadline> {
+        self.timer.deadline().map(Deadline::enter)
+    }
+
+    /// Ready once the running attempt's time is up.
+    #[inline]
+    pub(super) fn poll_timer(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        self.project().timer.poll(cx)
+    }
+
+    #[inline]
+    pub(super) fn parts<'a>(
+        self: Pin<&'a mut Self>,
+        annotation: &'static Annotation,
+        overrides: &'a impl OptionsSlot,
+    ) -> (&'a mut Session<K>, Sources<'a>) {
+        let this = self.project();
+        (this.session, this.options.sources(annotation, overrides.options()))
+    }
+
+    #[inline(always)]
+    pub(super) fn after_success(&self, annotation: &'static Annotation, overrides: impl OptionsSlot) {
+        self.session.after_success(self.options.sources(annotation, overrides.options()));
+    }
+
+    /// Ends the call, or starts its wait.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn end_or_wait<T, E, Form: ErrorForm<E>>(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        annotation: &'static Annotation,
+        overrides: impl OptionsSlot,
+        hooks: &mut dyn Hooks<T, E>,
+        failed: Failed<T, E>,
+    ) -> Poll<Result<T, Form::Error>>
+    where
+        K: Slot<Result<T, E>>,
+    {
+        let (session, sources) = self.as_mut().parts(annotation, &overrides);
+        let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
+        match session.after_failure(&mut caller, failed) {
+            Continue(wait) => self.start_wait(cx, wait),
+            Break(ending) => Poll::Ready(ending.map_err(Form::from)),
+        }
+    }
+
+    /// Has the task woken after `wait`. A zero wait needs no timer, and only yields to other tasks.
+    fn start_wait<T>(mut self: Pin<&mut Self>, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
+        let wait = wait.max(SHORTEST_WAIT);
+        let end = (!wait.is_zero()).then(|| after(Clock::Runtime.now(), wait));
+        self.as_mut().project().timer.set(end);
+        if wait.is_zero() || self.poll_wait(cx).is_ready() {
+            cx.waker().wake_by_ref();
+        }
+        Poll::Pending
+    }
+
+    /// Ready once the wait is over, or the scope has stopped.
+    fn poll_wait(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        let this = self.project();
+        let is_over = this.timer.poll(cx).is_ready() || this.session.is_stopped(cx.waker());
+        if is_over { Poll::Ready(()) } else { Poll::Pending }
+    }
+}
