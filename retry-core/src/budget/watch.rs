@@ -6,14 +6,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::time::Throttle;
+use crate::time::LogLimiter;
 
 #[derive(Default)]
 pub(super) struct Watch {
     /// What events call the budget.
     pub(super) name: OnceLock<Box<str>>,
     /// Whether the last event said "shut", and when another may say so.
-    log: Mutex<(bool, Throttle)>,
+    log: Mutex<(bool, LogLimiter)>,
 }
 
 impl Watch {
@@ -34,10 +34,10 @@ impl Watch {
             metrics::counter!("method_retry_breaker_changes_total", &labels).increment(1);
         }
         let is_shut = {
-            let (told_shut, throttle) =
+            let (told_shut, limiter) =
                 &mut *self.log.lock().unwrap_or_else(PoisonError::into_inner);
             let is_shut = latest.load(Relaxed);
-            if is_shut == *told_shut || is_shut && !throttle.allows() {
+            if is_shut == *told_shut || is_shut && !limiter.allows() {
                 return;
             }
             *told_shut = is_shut;

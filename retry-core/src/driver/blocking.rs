@@ -6,9 +6,9 @@ use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-use super::error_form::{ErrorForm};
-use super::operation::{Operation};
-use super::options_slot::{OptionsSlot};
+use super::error_form::ErrorForm;
+use super::operation::Operation;
+use super::options_slot::OptionsSlot;
 use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Ending, Failed, Session, Step};
 use crate::time::{Instant, after};

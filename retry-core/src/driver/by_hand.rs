@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use super::blocking::next_attempt;
 use super::closure::{ByClassifier, ByFlags};
+use super::error_form::Detail;
+use super::invocation::Invocation;
 use super::pacer::Pacer;
-use super::error_form::{Detail};
 use super::progressed::Progressed;
 use crate::error::RetryError;
 use crate::failure::{Failure, FailureClass};
@@ -167,7 +168,9 @@ impl RetrySession {
     pub fn timeout(&self) -> Option<Duration> {
         let Running { number, deadline } = self.running.unwrap_or_else(|| {
             let sources = sources(&self.options);
-            Session::<()>::default().first_attempt(sources.fields().first_limits(), sources.keys()).into()
+            Session::<()>::default()
+                .first_attempt(sources.fields().first_limits(), sources.keys())
+                .into()
         });
         Attempt::new(number, deadline, current_deadline(), Clock::Runtime).timeout()
     }
@@ -176,14 +179,12 @@ impl RetrySession {
         let mut hooks = Progressed { hooks, has_progressed: mem::take(&mut self.has_progressed) };
         let pacer = Pacer { session: self.session.take_as(), ..Pacer::new(self.options.clone()) };
         let mut waiting = Waiting { owner: self, pacer };
-        let mut error = Some(error);
+        let (call, mut error) = (Invocation::new(&ANNOTATION, (), Detail), Some(error));
         let next = poll_fn(|cx| {
             let (pacer, hooks) = (Pin::new(&mut waiting.pacer), &mut hooks);
             match error.take().map(Failed::Error) {
-                Some(failed) => {
-                    pacer.end_or_wait::<_, _, Detail>(cx, &ANNOTATION, (), hooks, failed).map(Break)
-                }
-                None => pacer.poll_turn::<_, _, Detail>(cx, &ANNOTATION, (), hooks),
+                Some(failed) => pacer.end_or_wait(cx, call, hooks, failed).map(Break),
+                None => pacer.poll_turn(cx, call, hooks),
             }
         })
         .await;

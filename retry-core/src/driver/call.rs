@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use pin_project_lite::pin_project;
 
+use super::error_form::{Detail, Plain};
 use super::future::Driver;
 use super::once::{AttemptError, describe_cut, poll_once};
-use super::error_form::{Detail, Plain};
-use super::operation::{Operation};
-use super::options_slot::{OptionsSlot};
+use super::operation::Operation;
+use super::options_slot::OptionsSlot;
 use crate::error::RetryError;
 use crate::options::RetryOptions;
 use crate::policy::{InvalidOptions, RetryPolicy};
@@ -82,6 +82,7 @@ pub trait Call: Sealed {
     fn __policy(&self, overrides: Option<&RetryOptions>) -> Result<RetryPolicy, InvalidOptions>;
 }
 
+#[expect(clippy::inline_always, reason = "or LLVM optimises each function's body once more")]
 impl<O, F, S, K, W> Call for Driver<O, F, S, K, W>
 where
     O: Operation<Started = F>,
@@ -94,7 +95,7 @@ where
 
     #[inline(always)]
     fn __poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.drive::<Plain, _>(cx, ())
+        self.drive(cx, (), Plain)
     }
 
     #[inline(always)]
@@ -103,7 +104,7 @@ where
         cx: &mut Context<'_>,
         overrides: &Option<RetryOptions>,
     ) -> Poll<Result<O::Ok, RetryError<O::Error>>> {
-        self.drive::<Detail, _>(cx, overrides)
+        self.drive(cx, overrides, Detail)
     }
 
     fn __poll_once(

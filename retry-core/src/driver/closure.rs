@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::blocking::block;
 use super::call::{Call, Detailed, Retry};
+use super::error_form::Detail;
 use super::future::Driver;
-use super::error_form::{Detail};
-use super::operation::{Operation};
+use super::operation::Operation;
 use crate::error::{Aborted, RetryError};
 use crate::failure::{ByFailure, ByRegistry, Failure, FailureClass, Inspect, Inspector};
 use crate::options::{Annotation, Keys, RetryOptions};

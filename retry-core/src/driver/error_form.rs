@@ -3,7 +3,7 @@
 use crate::error::RetryError;
 
 /// The form in which a call returns its error.
-pub(crate) trait ErrorForm<E> {
+pub(crate) trait ErrorForm<E>: Copy {
     type Error;
     const IS_DETAILED: bool;
 
@@ -11,6 +11,7 @@ pub(crate) trait ErrorForm<E> {
 }
 
 /// As the function's own error type.
+#[derive(Clone, Copy)]
 pub(crate) struct Plain;
 
 impl<E> ErrorForm<E> for Plain {
@@ -24,6 +25,7 @@ impl<E> ErrorForm<E> for Plain {
 }
 
 /// As a [`RetryError`].
+#[derive(Clone, Copy)]
 pub(crate) struct Detail;
 
 impl<E> ErrorForm<E> for Detail {

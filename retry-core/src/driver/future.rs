@@ -1,14 +1,17 @@
 //! The driver for async code.
 
+#![expect(clippy::inline_always, reason = "or LLVM optimises each function's body once more")]
+
 use std::ops::ControlFlow::{Break, Continue};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use pin_project_lite::pin_project;
 
-use super::error_form::{ErrorForm};
-use super::operation::{Operation};
-use super::options_slot::{OptionsSlot};
+use super::error_form::ErrorForm;
+use super::invocation::Invocation;
+use super::operation::Operation;
+use super::options_slot::OptionsSlot;
 use super::pacer::Pacer;
 use crate::scope::Deadline;
 use crate::session::{Failed, Slot};
@@ -37,7 +40,7 @@ where
     K: Slot<Result<O::Ok, O::Error>>,
     W: Sleeper,
 {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(operation: O, options: S) -> Self {
         Self { attempt: None, operation: Some(operation), pacer: Pacer::new(options) }
     }
@@ -51,13 +54,13 @@ where
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         overrides: V,
+        form: Form,
     ) -> Poll<Result<O::Ok, Form::Error>> {
-        let this = self.project();
+        let (this, call) = (self.project(), Invocation::new(O::ANNOTATION, overrides, form));
         let (mut attempt, mut pacer) = (this.attempt, this.pacer);
         let Some(operation) = this.operation else { has_ended() };
         if attempt.is_none() {
-            let hooks = operation.hooks();
-            let next = match pacer.as_mut().poll_start::<_, _, Form>(cx, O::ANNOTATION, overrides, hooks) {
+            let next = match pacer.as_mut().poll_start(cx, call, operation.hooks()) {
                 Poll::Ready(Continue(next)) => next,
                 Poll::Ready(Break(ending)) => {
                     *this.operation = None;
@@ -78,7 +81,7 @@ where
             if const { may_have_timeout::<O, S, V>() } {
                 _deadline = pacer.enter_deadline();
             }
-            operation.poll_attempt(running.as_mut(), cx, pacer.as_mut(), overrides)
+            operation.poll_attempt(running.as_mut(), cx, pacer.as_mut(), call)
         };
         let failed = match polled {
             Poll::Ready(finished) => {
@@ -86,7 +89,7 @@ where
                 attempt.set(None);
                 match Failed::check(result, operation.hooks()) {
                     Ok(value) => {
-                        pacer.after_success(O::ANNOTATION, overrides);
+                        pacer.after_success(call);
                         *this.operation = None;
                         return Poll::Ready(Ok(value));
                     }
@@ -94,7 +97,9 @@ where
                 }
             }
             Poll::Pending => {
-                if const { !may_have_timeout::<O, S, V>() } || pacer.as_mut().poll_timer(cx).is_pending() {
+                if const { !may_have_timeout::<O, S, V>() }
+                    || pacer.as_mut().poll_timer(cx).is_pending()
+                {
                     return Poll::Pending;
                 }
                 operation.interrupt(|| running.poll(cx));
@@ -103,7 +108,7 @@ where
                 pacer.session.cut(operation.hooks(), hint)
             }
         };
-        let ending = pacer.end_or_wait::<_, _, Form>(cx, O::ANNOTATION, overrides, operation.hooks(), failed);
+        let ending = pacer.end_or_wait(cx, call, operation.hooks(), failed);
         if ending.is_ready() {
             *this.operation = None;
         }
@@ -122,6 +127,6 @@ const fn may_have_timeout<O: Operation, S: OptionsSlot, V: OptionsSlot>() -> boo
 }
 
 #[cold]
-pub(super) fn has_ended() -> ! {
+fn has_ended() -> ! {
     panic!("polled after completion")
 }

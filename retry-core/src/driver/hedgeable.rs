@@ -1,6 +1,6 @@
 //! What hedging needs of an operation.
 
-use super::operation::{Operation};
+use super::operation::Operation;
 use crate::session::Attempt;
 
 /// An operation whose attempts can have two copies at once, numbered 0 and 1.

@@ -10,7 +10,8 @@ use std::time::Duration;
 use pin_project_lite::pin_project;
 
 use super::hedgeable::Hedgeable;
-use super::operation::{Operation};
+use super::invocation::Invocation;
+use super::operation::Operation;
 use super::options_slot::OptionsSlot;
 use super::pacer::Pacer;
 use crate::hedge::{Hedge, Meter, Race};
@@ -101,9 +102,9 @@ where
         mut copies: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
         pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
-        overrides: impl OptionsSlot,
+        call: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished> {
-        let (session, sources) = pacer.parts(O::ANNOTATION, &overrides);
+        let (session, sources) = pacer.session(&call);
         // An attempt that cannot be copied adds nothing to the allowance or the latencies.
         if mem::take(copies.as_mut().project().is_new) && self.inner.can_copy() {
             self.meter.start();

@@ -7,7 +7,8 @@ use std::pin::pin;
 use super::closure::{ByClassifier, ByFlags, Closure, HasKeys};
 use super::hedgeable::Hedgeable;
 use super::hedged::Hedged;
-use super::operation::{Operation};
+use super::invocation::Invocation;
+use super::operation::Operation;
 use super::pacer::Pacer;
 use crate::failure::{Failure, FailureClass};
 use crate::hedge::Hedge;
@@ -80,7 +81,8 @@ where
     let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Runtime)));
     poll_fn(|cx| {
         let pacer = pin!(Pacer::<(), (), BoxedSleep>::new(()));
-        hedged.poll_attempt(copies.as_mut(), cx, pacer, ()).map(|it| hedged.finish(it))
+        let call = Invocation::new(Closure::<F, H, T, E, false>::ANNOTATION, (), ());
+        hedged.poll_attempt(copies.as_mut(), cx, pacer, call).map(|it| hedged.finish(it))
     })
     .await
 }

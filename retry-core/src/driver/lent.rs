@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::call::{Call, Detailed, Retry};
 use super::closure::ByFlags;
 use super::future::Driver;
-use super::operation::{Operation};
+use super::operation::Operation;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::session::{Attempt, Kept, ParkedSlot};

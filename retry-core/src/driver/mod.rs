@@ -9,6 +9,7 @@ mod future;
 mod hedgeable;
 mod hedged;
 mod hedged_closure;
+mod invocation;
 mod lent;
 mod once;
 mod operation;
@@ -25,14 +26,14 @@ pub use call::{Call, Detailed, Outcome, Retry};
 pub use closure::{
     retry, retry_blocking, retry_if, retry_if_blocking, retry_while, retry_while_blocking,
 };
+#[cfg(feature = "tower")]
+pub(crate) use error_form::Detail;
+pub(crate) use error_form::Plain;
 pub use future::Driver;
 pub use hedgeable::Hedgeable;
 pub use hedged::{Copies, Hedged};
 pub use lent::{Lent, retry_with};
 pub use once::AttemptError;
-#[cfg(feature = "tower")]
-pub(crate) use error_form::Detail;
-pub(crate) use error_form::Plain;
 pub use operation::Operation;
 pub use options_slot::OptionsSlot;
 #[cfg(feature = "stream")]

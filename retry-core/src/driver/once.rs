@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::operation::{Operation};
+use super::operation::Operation;
 use super::redact::redact;
 use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass, OwnedName, View, causes};

@@ -4,6 +4,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use super::invocation::Invocation;
 use super::options_slot::OptionsSlot;
 use super::pacer::Pacer;
 use crate::options::Annotation;
@@ -37,12 +38,13 @@ pub trait Operation {
 
     /// Polls an async attempt. Only a hedged one needs the last two arguments.
     #[inline(always)]
+    #[expect(clippy::inline_always, reason = "or LLVM optimises each function's body once more")]
     fn poll_attempt(
         &mut self,
         running: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
         _pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
-        _overrides: impl OptionsSlot,
+        _call: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished>
     where
         Self::Started: Future<Output = Self::Finished>,

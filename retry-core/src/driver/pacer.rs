@@ -1,5 +1,7 @@
 //! Joins an async call's session to its timer.
 
+#![expect(clippy::inline_always, reason = "a first success must fold into the function's own code")]
+
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -7,9 +9,9 @@ use std::time::Duration;
 
 use pin_project_lite::pin_project;
 
-use super::error_form::{ErrorForm};
-use super::options_slot::{OptionsSlot};
-use crate::options::Annotation;
+use super::error_form::ErrorForm;
+use super::invocation::Invocation;
+use super::options_slot::OptionsSlot;
 use crate::policy::Sources;
 use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
@@ -19,10 +21,10 @@ pin_project! {
     /// The part of a call whose code is shared by all functions with the same result type. `S` holds
     /// its run-time options, `K` keeps its last result through a wait, and `W` is where its timer lives.
     pub struct Pacer<S, K, W> {
-        pub(super) options: S,
         pub(super) session: Session<K>,
         #[pin]
         pub(super) timer: Timer<W>,
+        pub(super) options: S,
     }
 }
 
@@ -40,17 +42,16 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
     pub(super) fn poll_start<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        annotation: &'static Annotation,
-        overrides: impl OptionsSlot,
+        call: Invocation<impl OptionsSlot, Form>,
         hooks: &mut dyn Hooks<T, E>,
     ) -> Poll<Next<T, Form::Error>>
     where
         K: Slot<Result<T, E>>,
     {
         let this = self.as_mut().project();
-        let sources = this.options.sources(annotation, overrides.options());
+        let sources = call.sources(this.options);
         let Some(first) = this.session.start_at_once(sources) else {
-            return self.poll_turn::<_, _, Form>(cx, annotation, overrides, hooks);
+            return self.poll_turn(cx, call, hooks);
         };
         if first.deadline.is_some() {
             this.timer.set(first.deadline);
@@ -63,8 +64,7 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
     pub(super) fn poll_turn<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        annotation: &'static Annotation,
-        overrides: impl OptionsSlot,
+        call: Invocation<impl OptionsSlot, Form>,
         hooks: &mut dyn Hooks<T, E>,
     ) -> Poll<Next<T, Form::Error>>
     where
@@ -74,7 +74,7 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
             ready!(self.as_mut().poll_wait(cx));
         }
         let this = self.as_mut().project();
-        let sources = this.options.sources(annotation, overrides.options());
+        let sources = call.sources(this.options);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         match this.session.before_attempt(&mut caller) {
             Step::Attempt(attempt) => {
@@ -98,19 +98,19 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
         self.project().timer.poll(cx)
     }
 
+    /// The session, and the sources to ask it with.
     #[inline]
-    pub(super) fn parts<'a>(
+    pub(super) fn session<'a, Form>(
         self: Pin<&'a mut Self>,
-        annotation: &'static Annotation,
-        overrides: &'a impl OptionsSlot,
+        call: &'a Invocation<impl OptionsSlot, Form>,
     ) -> (&'a mut Session<K>, Sources<'a>) {
         let this = self.project();
-        (this.session, this.options.sources(annotation, overrides.options()))
+        (this.session, call.sources(this.options))
     }
 
     #[inline(always)]
-    pub(super) fn after_success(&self, annotation: &'static Annotation, overrides: impl OptionsSlot) {
-        self.session.after_success(self.options.sources(annotation, overrides.options()));
+    pub(super) fn after_success<Form>(&self, call: Invocation<impl OptionsSlot, Form>) {
+        self.session.after_success(call.sources(&self.options));
     }
 
     /// Ends the call, or starts its wait.
@@ -119,15 +119,14 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
     pub(super) fn end_or_wait<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        annotation: &'static Annotation,
-        overrides: impl OptionsSlot,
+        call: Invocation<impl OptionsSlot, Form>,
         hooks: &mut dyn Hooks<T, E>,
         failed: Failed<T, E>,
     ) -> Poll<Result<T, Form::Error>>
     where
         K: Slot<Result<T, E>>,
     {
-        let (session, sources) = self.as_mut().parts(annotation, &overrides);
+        let (session, sources) = self.as_mut().session(&call);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         match session.after_failure(&mut caller, failed) {
             Continue(wait) => self.start_wait(cx, wait),

@@ -9,13 +9,13 @@ use futures_core::{FusedStream, Stream};
 use pin_project_lite::pin_project;
 
 use super::closure::ByFlags;
+use super::error_form::Detail;
+use super::invocation::Invocation;
 use super::pacer::Pacer;
-use super::error_form::{Detail};
 use super::progressed::Progressed;
 use crate::error::RetryError;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
-use crate::policy::Sources;
 use crate::session::{Failed, Session};
 use crate::time::{BoxedSleep, Clock, Timer};
 
@@ -138,13 +138,13 @@ where
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let mut this = self.project();
         let (pacer, hooks) = (this.pacer, this.hooks);
-        let annotation = Self::ANNOTATION;
+        let call = Invocation::new(Self::ANNOTATION, (), Detail);
         let ending = 'stream: {
             match *this.state {
                 State::Ended => return Poll::Ready(None),
                 State::Waiting => {
-                    let next = Pin::new(&mut *pacer).poll_start::<_, _, Detail>(cx, annotation, (), hooks);
-                    if let Break(ending) = ready!(next) {
+                    if let Break(ending) = ready!(Pin::new(&mut *pacer).poll_start(cx, call, hooks))
+                    {
                         break 'stream ending;
                     }
                     hooks.has_progressed = false;
@@ -153,7 +153,7 @@ where
                 }
                 State::Opening { .. } | State::Reading { .. } => {}
             }
-            let sources = Sources::with_options(annotation, &pacer.options);
+            let sources = call.sources(&pacer.options);
             let failed = 'attempt: {
                 if std::mem::take(this.must_renew_timeout) {
                     let deadline = pacer.session.renew_attempt(sources).deadline;
@@ -186,7 +186,7 @@ where
             };
             this.state.set(State::Waiting);
             let failed = failed.unwrap_or_else(|| pacer.session.cut(hooks, None));
-            ready!(Pin::new(&mut *pacer).end_or_wait::<_, _, Detail>(cx, annotation, (), hooks, failed))
+            ready!(Pin::new(&mut *pacer).end_or_wait(cx, call, hooks, failed))
         };
         this.state.set(State::Ended);
         // The session may hold a place in the budget.

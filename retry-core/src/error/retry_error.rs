@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::aborted::Aborted;
 use crate::failure::{
-    ApplicationFailure, Cancelled, Carrier, Chain, Facts, Failure, Inspector, View, causes,
+    ApplicationFailure, Cancelled, Carrier, Chain, Facts, Failure, Inspector, Link, View, causes,
     register, speak_for,
 };
 use crate::policy::{InvalidOptions, StopReason};
@@ -222,7 +222,7 @@ impl From<RetryError<Self>> for std::io::Error {
 /// Has the name, flags and hint of the error in it.
 impl<E> Failure for RetryError<E> {
     fn failure_type(&self) -> &str {
-        Chain::of_failure(self).name().unwrap_or_default()
+        Link::of_failure(self).with_causes().name.unwrap_or_default()
     }
 
     speak_for!(its causes);

@@ -112,18 +112,18 @@ where
     const ANNOTATION: &'static Annotation = &Annotation { converts: K::CONVERTS, ..*A::ANNOTATION };
     const VARIANT_NAME: VariantName = I::variant_name;
 
-    #[inline(always)]
+    #[inline]
     fn hooks(&mut self) -> &mut Self::Hooks {
         &mut self.hooks
     }
 
-    #[inline(always)]
+    #[inline]
     fn start(&mut self, mut attempt: Attempt) -> Started {
         attempt.marker = self.hooks.keys.progress().map(Progress::marker);
         (self.start)(attempt, self.hooks.lender.lend())
     }
 
-    #[inline(always)]
+    #[inline]
     fn finish(&mut self, finished: L::Finished) -> Result<T, E> {
         self.hooks.lender.take_back(finished)
     }
@@ -193,5 +193,9 @@ where
 
     fn convert(&mut self, aborted: &Aborted) -> Option<E> {
         self.keys.map_aborted(self.lender.get(), aborted)
+    }
+
+    fn can_convert(&self) -> bool {
+        K::CONVERTS
     }
 }

@@ -62,7 +62,9 @@ pub use crate::config::ErrorType;
 pub use crate::failure::{Carrier, Facts, Parked, Registration, Severity, TypePath};
 #[cfg(feature = "config")]
 pub use crate::options::ConfigLink;
-pub use crate::options::{Annotation, Entry, Fields, Keys, PolicyField, blame, blame_preset, function_name};
+pub use crate::options::{
+    Annotation, Entry, Fields, Keys, PolicyField, blame, blame_preset, function_name,
+};
 pub use crate::session::Progress;
 pub use crate::stub::{StubOptions, WrappedMethod};
 pub use crate::time::{BoxedSleep, InlineSleep};

@@ -34,8 +34,7 @@ impl<'a> Chain<'a> {
     }
 
     pub(crate) fn of_failure(failure: &'a (impl Failure + ?Sized)) -> Self {
-        let view = View::default().with_error(failure.as_error());
-        Self::from_link(&Link { view, facts: failure.__facts(), hidden: false })
+        Self::from_link(&Link::of_failure(failure))
     }
 
     fn from_link(first: &Link<'a>) -> Self {
@@ -121,6 +120,22 @@ fn is_carrier(failure: &dyn Failure) -> bool {
 }
 
 impl<'a> Link<'a> {
+    pub(crate) fn of_failure(failure: &'a (impl Failure + ?Sized)) -> Self {
+        let view = View::default().with_error(failure.as_error());
+        Self { view, facts: failure.__facts(), hidden: false }
+    }
+
+    /// What this error and its causes say together.
+    pub(crate) fn with_causes(&self) -> Facts<'a> {
+        let chain = Chain::from_link(self);
+        Facts {
+            name: chain.name(),
+            flags: chain.flags(),
+            details: chain.details(),
+            ..Facts::default()
+        }
+    }
+
     fn new(mut view: View<'a>, hidden: bool) -> Self {
         if !view.is_failure() {
             let registered = view.downcastable.and_then(|it| Registration::find(Holder::Error(it)));
@@ -174,7 +189,7 @@ impl<'a> Link<'a> {
 impl FailureClass {
     /// The class that the flags and hints of a failure and its causes give it.
     pub fn of(failure: &(impl Failure + ?Sized)) -> Self {
-        Chain::of_failure(failure).flags().class()
+        Link::of_failure(failure).with_causes().flags.class()
     }
 }
 
@@ -196,7 +211,7 @@ macro_rules! speak_for {
         }
 
         fn can_be_overruled(&self) -> bool {
-            let severity = $crate::failure::Chain::of_failure(self).flags().severity;
+            let severity = $crate::failure::Link::of_failure(self).with_causes().flags.severity;
             severity == $crate::failure::Severity::FinalByDefault
         }
 
@@ -205,11 +220,11 @@ macro_rules! speak_for {
         }
 
         fn retry_after(&self) -> Option<std::time::Duration> {
-            $crate::failure::Chain::of_failure(self).flags().hint
+            $crate::failure::Link::of_failure(self).with_causes().flags.hint
         }
 
         fn details(&self) -> Option<&str> {
-            $crate::failure::Chain::of_failure(self).details()
+            $crate::failure::Link::of_failure(self).with_causes().details
         }
     };
 }

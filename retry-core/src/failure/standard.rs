@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::chain::{Chain, speak_for};
+use super::chain::{Link, speak_for};
 use super::definition::{Facts, Failure, Parked, View, park, plain_error};
 use super::path::TypePath;
 use super::registry::register;
@@ -72,7 +72,7 @@ macro_rules! erased {
         /// Speaks for the errors in it, and has the name of the outermost failure, or an empty one.
         impl Failure for $erased {
             fn failure_type(&self) -> &str {
-                Chain::of_failure(self).name().unwrap_or_default()
+                Link::of_failure(self).with_causes().name.unwrap_or_default()
             }
 
             speak_for!(its causes);

@@ -60,8 +60,8 @@ pub(super) struct Sender<S> {
     pub(super) is_ready: bool,
     pub(super) is_broken: bool,
     pub(super) attempt: Attempt,
-    /// It is a first attempt, or a hedged copy of one.
-    pub(super) is_first: bool,
+    /// A transparent retry is allowed: it is a first attempt, or a hedged copy of one.
+    pub(super) may_resend: bool,
 }
 
 impl<S: Channel> Sender<S> {
@@ -96,7 +96,7 @@ impl<S: Channel> Sender<S> {
             Outgoing::Once(request) => (Some(request), None),
             Outgoing::CopyOf(original) => (None, Some(original)),
         };
-        let mut may_resend = original.is_some() && self.is_first;
+        let mut may_resend = original.is_some() && self.may_resend;
         loop {
             self.ready().await?;
             let response = self.send(

@@ -76,7 +76,7 @@ impl<S: Channel> Future for ResponseFuture<S> {
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Answer> {
         let this = self.project();
         let _deadline = this.deadline.map(Deadline::enter);
-        this.driver.drive::<Plain, _>(cx, &*this.overrides)
+        this.driver.drive(cx, &*this.overrides, Plain)
     }
 }
 
@@ -121,7 +121,8 @@ impl<S: Channel> Operation for Call<S> {
         let fresh = self.channel.clone();
         let channel = std::mem::replace(&mut self.channel, fresh);
         let is_first = attempt.number() == 1;
-        let sender = Sender { channel, is_ready: is_first, is_broken: false, attempt, is_first };
+        let sender =
+            Sender { channel, is_ready: is_first, is_broken: false, attempt, may_resend: is_first };
         if let (Some(hedging), Outgoing::CopyOf(original)) = (self.hedging.take(), &outgoing) {
             return Box::pin(hedging.run(sender, original.clone()));
         }
@@ -152,6 +153,10 @@ impl<S> Hooks<Response<Body>, Status> for Call<S> {
 
     fn convert(&mut self, aborted: &Aborted) -> Option<Status> {
         Some(status::of_aborted(aborted))
+    }
+
+    fn can_convert(&self) -> bool {
+        true
     }
 
     fn pace(&mut self, policy: &RetryPolicy, turn: u32, class: FailureClass) -> Pace {

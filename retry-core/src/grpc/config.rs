@@ -29,7 +29,7 @@ struct Methods {
     /// By service and then by method. An empty name stands for any.
     named: BTreeMap<String, BTreeMap<String, Arc<MethodConfig>>>,
     /// For the methods that no entry names.
-    unnamed: Arc<MethodConfig>,
+    fallback: Arc<MethodConfig>,
     throttling: Option<Throttling>,
 }
 
@@ -108,7 +108,7 @@ impl ServiceConfig {
         let mut segments = path.rsplit('/');
         let (method, service) = (segments.next(), segments.next());
         let found = self.find(service.unwrap_or_default(), method.unwrap_or_default());
-        found.unwrap_or(&self.0.unnamed)
+        found.unwrap_or(&self.0.fallback)
     }
 
     pub(super) fn throttling(&self) -> Option<Throttling> {
@@ -133,8 +133,8 @@ impl From<RetryOptions> for ServiceConfig {
 
 impl Methods {
     fn new(throttling: Option<Throttling>) -> Self {
-        let unnamed = Arc::new(MethodConfig { options: once().build(), policy: Policy::None });
-        Self { named: BTreeMap::new(), unnamed, throttling }
+        let fallback = Arc::new(MethodConfig { options: once().build(), policy: Policy::None });
+        Self { named: BTreeMap::new(), fallback, throttling }
     }
 
     fn add(&mut self, service: String, method: String, config: &Arc<MethodConfig>) {

@@ -78,8 +78,7 @@ impl Hedging {
             last_failure: None,
             listeners: Box::default(),
         };
-        // This starts the clock of an `expiration`.
-        call.session.allows_copy(call.hedging.sources());
+        call.session.start_clock(call.hedging.sources());
         let first = call.send(first).expect("nothing has read the request's body");
         let mut copies = pin!(Race::new(first));
         call.schedule(copies.as_mut(), call.hedging.policy.delay);
@@ -209,7 +208,8 @@ impl<S: Channel> HedgedCall<S> {
         let mut attempt = self.attempt;
         attempt.number += 1;
         let channel = self.channel.clone();
-        let sender = Sender { channel, is_ready: false, is_broken: false, attempt, is_first: true };
+        let sender =
+            Sender { channel, is_ready: false, is_broken: false, attempt, may_resend: true };
         let Some(Some(sending)) = self.may_send().then(|| self.send(sender)) else {
             self.left = 0;
             return;

@@ -10,16 +10,16 @@ use super::invalid::InvalidOptions;
 use super::merge::Sources;
 use crate::options::{Annotation, ConfigLink, Fault, Fields, PolicyField, RetryOptions, Summary};
 
-/// Each function's part, by its index. One pointer holds them all, so that they change at once.
-type Parts = Vec<Option<Part>>;
+/// Each function's config, by its index. One pointer holds them all, so that they change at once.
+type Configs = Vec<Option<FunctionConfig>>;
 
 /// Hears of a clash between a call's own options and the config.
 type Report = Option<fn(&InvalidOptions)>;
 
-static INSTALLED: ArcSwapOption<Parts> = ArcSwapOption::const_empty();
+static INSTALLED: ArcSwapOption<Configs> = ArcSwapOption::const_empty();
 
 /// What a config sets for one function.
-pub(crate) struct Part {
+pub(crate) struct FunctionConfig {
     options: RetryOptions,
     /// These options merged with the annotation. `None` if `options = …` must still complete it.
     fields: Option<Fields>,
@@ -28,7 +28,7 @@ pub(crate) struct Part {
     has_clashed: AtomicBool,
 }
 
-impl Part {
+impl FunctionConfig {
     /// Checks `options` against a function. `converts` says whether its error can be made from an
     /// `Aborted`.
     pub(crate) fn new(
@@ -41,14 +41,14 @@ impl Part {
         let is_whole = !keys.options || fields.initial_interval.is_some();
         let cuts = !keys.blocking && options.values().fields.has_timeout();
         let fault = if is_whole { fields.fault() } else { fields.partial_fault() };
-        let unreported = (cuts && !converts).then(|| unreported(&options.values().fields));
-        if let Some(fault) = fault.or(keys.uncut(&fields)).or(unreported) {
+        let conversion = (cuts && !converts).then(|| missing_conversion(&options.values().fields));
+        if let Some(fault) = fault.or(keys.uncut(&fields)).or(conversion) {
             return Err(sources.merge().blame(fault).in_method(annotation.function()));
         }
         Ok(Self { options, fields: is_whole.then_some(fields), cuts, has_clashed: false.into() })
     }
 
-    /// What a first success needs of this part, unless that does not fit in a summary.
+    /// What a first success needs of this config, unless that does not fit in a summary.
     fn summary(&self, link: &ConfigLink) -> Option<Summary> {
         let (values, mut summary) = (self.options.values(), Summary::NOTHING);
         let Fields { attempt_timeout, total_timeout, expiration, reset_after, .. } = values.fields;
@@ -61,17 +61,17 @@ impl Part {
         }
     }
 
-    /// A call's sources with this part, or without it if they clash. `report` hears of the first
+    /// A call's sources with this config, or without it if they clash. `report` hears of the first
     /// clash only, so that a busy function does not flood the log.
     fn apply<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
         let merged = Sources { config: Some(&self.options), ..own };
-        if self.fields.is_some() && own.has_no_options() && self.can_report(own) {
+        if self.fields.is_some() && own.has_no_options() && self.can_return_timeout(own) {
             return merged;
         }
         let fields = merged.fields();
-        let unreported =
-            (!self.can_report(own) && fields.has_timeout()).then(|| unreported(&fields));
-        let Some(fault) = merged.fault(&fields).or(unreported) else { return merged };
+        let conversion = (!self.can_return_timeout(own) && fields.has_timeout())
+            .then(|| missing_conversion(&fields));
+        let Some(fault) = merged.fault(&fields).or(conversion) else { return merged };
         if let Some(report) = report
             && !self.has_clashed.load(Relaxed)
             && own.fault(&own.fields()).is_none()
@@ -85,12 +85,13 @@ impl Part {
     /// It is checked again here, because outside the function the error's name may mean another
     /// type.
     #[inline]
-    fn can_report(&self, own: Sources<'_>) -> bool {
+    fn can_return_timeout(&self, own: Sources<'_>) -> bool {
         !self.cuts || own.annotation.converts
     }
 }
 
-fn unreported(fields: &Fields) -> Fault {
+/// The fault of a timeout in `fields`, where the error type cannot be made from an `Aborted`.
+fn missing_conversion(fields: &Fields) -> Fault {
     let has_own = fields.attempt_timeout().is_some();
     Fault::new(
         if has_own { PolicyField::AttemptTimeout } else { PolicyField::TotalTimeout },
@@ -99,15 +100,15 @@ fn unreported(fields: &Fields) -> Fault {
     )
 }
 
-/// Replaces the config. `links` and `parts` are in the same order at every install. The caller
+/// Replaces the config. `links` and `configs` are in the same order at every install. The caller
 /// lets one install run at a time.
-pub(crate) fn install(links: &[&ConfigLink], parts: Parts) {
-    let summary = |(link, part): (&&ConfigLink, &Option<Part>)| match part {
-        Some(part) => part.summary(link).unwrap_or(Summary::READ_CONFIG),
+pub(crate) fn install(links: &[&ConfigLink], configs: Configs) {
+    let summary = |(link, config): (&&ConfigLink, &Option<FunctionConfig>)| match config {
+        Some(config) => config.summary(link).unwrap_or(Summary::READ_CONFIG),
         None => Summary::NOTHING,
     };
-    let summaries = links.iter().zip(&parts).map(summary);
-    let indexes = parts.iter().enumerate().map(|(index, part)| part.as_ref().map(|_| index));
+    let summaries = links.iter().zip(&configs).map(summary);
+    let indexes = configs.iter().enumerate().map(|(index, config)| config.as_ref().map(|_| index));
     let updates: Vec<_> = links.iter().zip(summaries.zip(indexes)).collect();
     // Links cannot all change at once. So calls are first sent to the config itself, which can.
     for &(link, (summary, index)) in &updates {
@@ -116,44 +117,36 @@ pub(crate) fn install(links: &[&ConfigLink], parts: Parts) {
             link.set_summary(Summary::READ_CONFIG);
         }
     }
-    INSTALLED.store(Some(Arc::new(parts)));
+    INSTALLED.store(Some(Arc::new(configs)));
     for (link, (summary, index)) in updates {
         link.set_summary(summary);
         link.set_index(index);
     }
 }
 
-/// The config at one moment. Taking it writes only to this thread's own memory.
-pub(crate) struct Snapshot {
-    parts: Guard<Option<Arc<Parts>>>,
-    index: usize,
-}
+/// A function's config at one moment, which is `None` for code that no config reaches. Taking it
+/// writes only to this thread's own memory.
+pub(crate) struct Snapshot(Option<(Guard<Option<Arc<Configs>>>, usize)>);
 
 impl Snapshot {
-    /// `None` for code that the config does not reach.
     #[inline]
-    pub(crate) fn take(annotation: &Annotation) -> Option<Self> {
-        let index = annotation.link?().index()?;
-        Some(Self { parts: INSTALLED.load(), index })
+    pub(crate) fn take(annotation: &Annotation) -> Self {
+        let index = annotation.link.and_then(|link| link().index());
+        Self(index.map(|index| (INSTALLED.load(), index)))
     }
 
-    /// The function's part, if a selector matches it.
+    /// `own` with this config, unless they clash.
     #[inline]
-    fn part(&self) -> Option<&Part> {
-        self.parts.as_ref()?.get(self.index)?.as_ref()
+    pub(crate) fn apply<'a>(&'a self, own: Sources<'a>, report: Report) -> Sources<'a> {
+        let config = self.0.as_ref().and_then(|(all, index)| all.as_ref()?.get(*index)?.as_ref());
+        config.map_or(own, |config| config.apply(own, report))
     }
 }
 
-impl<'a> Sources<'a> {
+impl Sources<'_> {
     /// Whether the call has no options of its own, which could clash with the config.
     #[inline]
     pub(crate) fn has_no_options(self) -> bool {
         self.options.is_none() && self.overrides.is_none()
-    }
-
-    /// These with the config in `snapshot`, unless they clash.
-    #[inline]
-    pub(crate) fn configured(self, snapshot: Option<&'a Snapshot>, report: Report) -> Self {
-        snapshot.and_then(Snapshot::part).map_or(self, |part| part.apply(self, report))
     }
 }

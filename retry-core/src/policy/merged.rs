@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-#[cfg(feature = "config")]
 use super::installed::Snapshot;
 use super::invalid::{InvalidOptions, Setting};
 use super::list::{List, ListedPattern, VariantName};
@@ -95,11 +94,7 @@ impl Sources<'_> {
 
     /// The policy that a call would run on now, for a user to read.
     pub(crate) fn policy(self, variant_name: VariantName) -> Result<RetryPolicy, InvalidOptions> {
-        #[cfg(feature = "config")]
-        if let Some(config) = Snapshot::take(self.annotation) {
-            return self.configured(Some(&config), None).validated(variant_name);
-        }
-        self.validated(variant_name)
+        Snapshot::take(self.annotation).apply(self, None).validated(variant_name)
     }
 
     fn validated(self, variant_name: VariantName) -> Result<RetryPolicy, InvalidOptions> {

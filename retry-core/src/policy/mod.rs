@@ -5,6 +5,9 @@ mod explain;
 mod growth;
 #[cfg(feature = "config")]
 mod installed;
+#[cfg(not(feature = "config"))]
+#[path = "uninstalled.rs"]
+mod installed;
 mod invalid;
 mod list;
 mod merge;
@@ -13,8 +16,9 @@ mod schedule;
 mod stop_reason;
 
 pub use decision::Decision;
+pub(crate) use installed::Snapshot;
 #[cfg(feature = "config")]
-pub(crate) use installed::{Part, Snapshot, install};
+pub(crate) use installed::{FunctionConfig, install};
 pub use invalid::InvalidOptions;
 pub(crate) use invalid::Setting;
 pub(crate) use list::List;

@@ -6,9 +6,8 @@ use super::attempt::Attempt;
 use super::failed::{Ending, Failed};
 use super::hooks::Hooks;
 use super::report;
-use crate::error::Aborted;
 use crate::failure::Chain;
-use crate::policy::{Sources, StopReason};
+use crate::policy::{Snapshot, Sources, StopReason};
 
 /// What a driver does next.
 pub(crate) enum Step<T, E> {
@@ -27,10 +26,15 @@ pub(crate) struct Caller<'a, T, E> {
 }
 
 impl<T, E> Caller<'_, T, E> {
+    /// This caller with the installed config among its sources, for one step.
+    pub(super) fn under<'a>(&'a mut self, config: &'a Snapshot) -> Caller<'a, T, E> {
+        let sources = config.apply(self.sources, Some(report::clash));
+        Caller { sources, hooks: self.hooks, is_detailed: self.is_detailed }
+    }
+
     /// Whether the call can end with no error from its body.
-    pub(super) fn can_abort(&mut self) -> bool {
-        let sample = || Aborted::new(StopReason::BudgetExhausted, 1, None);
-        self.is_detailed || self.hooks.convert(&sample()).is_some()
+    pub(super) fn can_abort(&self) -> bool {
+        self.is_detailed || self.hooks.can_convert()
     }
 
     /// Reports that the call gives up, and gives what it returns.

@@ -1,20 +1,11 @@
-//! The steps of a session that read the installed config.
+//! A first success under a config, which a summary spares the reading of the config itself.
 
 use super::attempt::Attempt;
-use super::caller::Caller;
 use super::report;
 use super::state::Session;
 use crate::budget::RetryBudget;
 use crate::options::{Annotation, ConfigLink, RetryOptions, Summary};
 use crate::policy::{Snapshot, Sources};
-
-impl<T, E> Caller<'_, T, E> {
-    /// This caller with the config among its sources, for one step.
-    pub(super) fn configured<'a>(&'a mut self, config: Option<&'a Snapshot>) -> Caller<'a, T, E> {
-        let sources = self.sources.configured(config, Some(report::clash));
-        Caller { sources, hooks: self.hooks, is_detailed: self.is_detailed }
-    }
-}
 
 impl<K: Default> Session<K> {
     /// The first attempt under a config that bears on it, if the summary is enough to start it.
@@ -59,7 +50,7 @@ impl<K: Default> Session<K> {
     ) {
         let own = Sources { own_budget, options, overrides, ..Sources::new(annotation) };
         let config = Snapshot::take(annotation);
-        self.credit_success(own.configured(config.as_ref(), Some(report::clash)));
+        self.credit_success(config.apply(own, Some(report::clash)));
     }
 }
 

@@ -9,15 +9,19 @@ use super::state::Session;
 use super::verdict::Filters;
 use crate::budget::RetryBudget;
 use crate::failure::{Chain, FailureClass};
-use crate::policy::Sources;
+use crate::policy::{Snapshot, Sources};
 
 impl<K: Default> Session<K> {
+    /// Starts the clock of an `expiration`, for copies whose session has seen no first attempt.
+    #[cfg(feature = "grpc")]
+    pub(crate) fn start_clock(&mut self, sources: Sources<'_>) {
+        self.first_attempt(sources.fields().first_limits(), sources.keys());
+    }
+
     /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
     pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
-        #[cfg(feature = "config")]
-        let config = crate::policy::Snapshot::take(sources.annotation);
-        #[cfg(feature = "config")]
-        let sources = sources.configured(config.as_ref(), None);
+        let config = Snapshot::take(sources.annotation);
+        let sources = config.apply(sources, None);
         let (_, _, times) = self.counts();
         let mut situation = Situation::new(sources, &mut self.started, times.skipped);
         situation.apply_limits(times.reset_at);
@@ -46,10 +50,8 @@ pub(crate) fn judge_copy<T, E>(
         Ok(value) => return (Ok(value), CopyVerdict::Success),
         Err(failed) => failed,
     };
-    #[cfg(feature = "config")]
-    let config = crate::policy::Snapshot::take(sources.annotation);
-    #[cfg(feature = "config")]
-    let sources = sources.configured(config.as_ref(), None);
+    let config = Snapshot::take(sources.annotation);
+    let sources = config.apply(sources, None);
     let chain = Chain::new(failed.view(hooks.inspector()));
     let verdict = match failed.classify(&Filters::of(sources), hooks, attempt, &chain) {
         FailureClass::NonRetryable | FailureClass::Cancelled => CopyVerdict::Final,

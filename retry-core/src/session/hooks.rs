@@ -65,6 +65,11 @@ pub trait Hooks<T, E> {
         None
     }
 
+    /// Whether `convert` is sure to give one. Only a call that returns a plain `E` is asked.
+    fn can_convert(&self) -> bool {
+        false
+    }
+
     /// Whether the attempt that has just ended made progress.
     fn has_progressed(&self) -> bool {
         false
@@ -76,7 +81,7 @@ pub trait Hooks<T, E> {
         Pace::Policy
     }
 
-    /// Whether another attempt can be started.
+    /// Whether another attempt can be started. A yes may hold on to what it needs, such as a body.
     fn can_repeat(&self) -> bool {
         true
     }

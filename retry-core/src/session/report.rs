@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use crate::policy::StopReason;
+use crate::policy::{InvalidOptions, StopReason};
 
 pub(super) fn retrying(function: &'static str, attempt: u32, wait: Duration, failure_type: &str) {
     #[cfg(feature = "tracing")]
@@ -60,16 +60,16 @@ pub(super) fn skipped(function: &'static str) {
         use std::collections::BTreeMap;
         use std::sync::{Mutex, PoisonError};
 
-        use crate::time::Throttle;
+        use crate::time::LogLimiter;
 
         /// By function, the turns that no event has told of yet.
-        static UNTOLD: Mutex<BTreeMap<&str, (u64, Throttle)>> = Mutex::new(BTreeMap::new());
+        static UNTOLD: Mutex<BTreeMap<&str, (u64, LogLimiter)>> = Mutex::new(BTreeMap::new());
 
         let due = {
             let mut untold = UNTOLD.lock().unwrap_or_else(PoisonError::into_inner);
-            let (turns, throttle) = untold.entry(function).or_default();
+            let (turns, limiter) = untold.entry(function).or_default();
             *turns += 1;
-            throttle.allows().then(|| std::mem::take(turns))
+            limiter.allows().then(|| std::mem::take(turns))
         };
         if let Some(turns) = due {
             tracing::warn!(target: "method_retry", function, turns, "the budget is skipping turns");
@@ -79,8 +79,7 @@ pub(super) fn skipped(function: &'static str) {
     metrics::counter!("method_retry_skipped_turns_total", "function" => function).increment(1);
 }
 
-#[cfg(feature = "config")]
-pub(super) fn clash(clash: &crate::policy::InvalidOptions) {
+pub(super) fn clash(clash: &InvalidOptions) {
     #[cfg(feature = "tracing")]
     tracing::error!(
         target: "method_retry",

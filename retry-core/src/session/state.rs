@@ -16,9 +16,7 @@ use crate::budget::{Outcome, RetryBudget, Ticket};
 use crate::error::Aborted;
 use crate::failure::Chain;
 use crate::options::{FirstLimits, Keys, RetryEvent};
-#[cfg(feature = "config")]
-use crate::policy::Snapshot;
-use crate::policy::{Decision, Sources, StopReason};
+use crate::policy::{Decision, Snapshot, Sources, StopReason};
 use crate::rare::Rare;
 use crate::scope::{current_deadline, current_limits};
 use crate::time::{Instant, after};
@@ -76,10 +74,8 @@ impl<K: Default> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
-        #[cfg(feature = "config")]
         let config = Snapshot::take(caller.sources.annotation);
-        #[cfg(feature = "config")]
-        let caller = &mut caller.configured(config.as_ref());
+        let caller = &mut caller.under(&config);
         let sources = caller.sources;
         if self.retries.is_none() {
             let fields = sources.fields();
@@ -139,10 +135,8 @@ impl<K: Default> Session<K> {
     where
         K: Slot<Result<T, E>>,
     {
-        #[cfg(feature = "config")]
         let config = Snapshot::take(caller.sources.annotation);
-        #[cfg(feature = "config")]
-        let caller = &mut caller.configured(config.as_ref());
+        let caller = &mut caller.under(&config);
         let (attempt, mut turn, mut times) = self.counts();
         let mut situation = Situation::new(caller.sources, &mut self.started, times.skipped);
         if caller.hooks.has_progressed() || situation.has_outlasted_reset(times.attempt_began) {
@@ -169,7 +163,7 @@ impl<K: Default> Session<K> {
         let pace = caller.hooks.pace(&situation.policy, turn, class);
         let decision = situation.decide_at(pace, turn, class);
         let wait = allowed_wait(&situation, decision, caller.hooks.can_repeat(), was_cut);
-        let can_end_later = || K::HAS_ROOM || caller.can_abort();
+        let can_end_later = K::HAS_ROOM || caller.can_abort();
         let plan =
             wait.and_then(|wait| Plan::new(&situation, wait, budget, can_end_later, was_cut));
         let Plan { wait, ticket, may_end_in_wait } = match plan {
@@ -263,11 +257,11 @@ impl Plan {
         situation: &Situation,
         wait: Duration,
         budget: Option<&RetryBudget>,
-        can_end_later: impl FnOnce() -> bool,
+        can_end_later: bool,
         was_cut: bool,
     ) -> Result<Self, StopReason> {
         let mut ticket = budget.map(RetryBudget::ticket);
-        let pays_now = budget.is_some_and(|it| it.fails_fast() || !can_end_later());
+        let pays_now = budget.is_some_and(|it| it.fails_fast() || !can_end_later);
         if pays_now && !ticket.as_mut().is_some_and(Ticket::reserve) {
             return Err(StopReason::BudgetExhausted.unless_cut(was_cut));
         }

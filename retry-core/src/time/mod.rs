@@ -1,18 +1,18 @@
 //! The clock and the timer, on whichever runtime the features and the target select.
 
 mod clock;
+mod log_limiter;
 mod sleep;
 #[cfg(feature = "config")]
 mod spare;
-mod throttle;
 mod timer;
 
 #[cfg(feature = "http")]
 pub(crate) use clock::calendar_time;
 pub(crate) use clock::{Clock, Instant, after, sooner};
+pub(crate) use log_limiter::LogLimiter;
 pub use sleep::InlineSleep;
 pub use sleep::sleeper::Sleeper;
-pub(crate) use throttle::Throttle;
 pub use timer::BoxedSleep;
 pub(crate) use timer::{SHORTEST_WAIT, Timer};
 

@@ -89,9 +89,9 @@ where
         let this = self.project();
         let overrides = &*this.overrides;
         match this.driver.project() {
-            DriversProjection::Plain { driver } => driver.drive::<Detail, _>(cx, overrides),
+            DriversProjection::Plain { driver } => driver.drive(cx, overrides, Detail),
             DriversProjection::Hedged { driver } => {
-                out_of_line(|| driver.as_mut().drive::<Detail, _>(cx, overrides))
+                out_of_line(|| driver.as_mut().drive(cx, overrides, Detail))
             }
         }
     }

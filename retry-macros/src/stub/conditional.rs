@@ -55,6 +55,7 @@ impl VisitMut for Assume {
         }
     }
 
-    /// The stub has no part in a default body.
+    /// The stub has no part in a default body or value.
     fn visit_block_mut(&mut self, _: &mut Block) {}
+    fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
 }

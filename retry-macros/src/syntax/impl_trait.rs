@@ -1,7 +1,7 @@
 //! `impl Trait`, which a signature can name and an expression cannot.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Macro, Type, parse_quote_spanned};
+use syn::{Expr, Macro, Type, parse_quote_spanned};
 
 use super::macro_arguments::visit_macro_arguments;
 
@@ -23,6 +23,8 @@ struct ReplaceImplTrait {
 }
 
 impl VisitMut for ReplaceImplTrait {
+    fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
     fn visit_type_mut(&mut self, ty: &mut Type) {
         if let Type::ImplTrait(opaque) = ty {
             self.found = true;

@@ -4,7 +4,7 @@ use std::mem;
 
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    BoundLifetimes, Ident, Lifetime, Macro, ParenthesizedGenericArguments, TraitBound, Type,
+    BoundLifetimes, Expr, Ident, Lifetime, Macro, ParenthesizedGenericArguments, TraitBound, Type,
     TypeFnPtr, TypeReference, parse_quote,
 };
 
@@ -55,6 +55,8 @@ impl MakeStatic {
 }
 
 impl VisitMut for MakeStatic {
+    fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         let name = &lifetime.ident;
         let is_local = self.declared.contains(name) || (self.in_function_type && name == ELIDED);

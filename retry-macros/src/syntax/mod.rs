@@ -2,6 +2,8 @@
 //!
 //! Every visitor is a `VisitMut`, and those that only read walk a copy. That spares users the
 //! build time of syn's `visit` feature, while `async-trait` and `tracing` turn on `visit-mut` anyway.
+//! Those that need not look into an expression, such as an array's length, stop at it, so that the
+//! walk of every statement and item is not compiled for them.
 
 mod impl_trait;
 mod lifetimes;

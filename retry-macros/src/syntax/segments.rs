@@ -1,7 +1,7 @@
 //! Finds a name among the segments of a type's paths.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{PathSegment, Type};
+use syn::{Expr, PathSegment, Type};
 
 /// Whether `name` is a segment of any path in the type, as `Error` is in `Box<io::Error>`.
 pub(crate) fn has_segment(ty: &Type, name: &str) -> bool {
@@ -16,6 +16,8 @@ struct FindSegment<'a> {
 }
 
 impl VisitMut for FindSegment<'_> {
+    fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
     fn visit_path_segment_mut(&mut self, segment: &mut PathSegment) {
         self.found |= segment.ident == self.name;
         visit_mut::visit_path_segment_mut(self, segment);

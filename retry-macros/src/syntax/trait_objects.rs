@@ -1,7 +1,7 @@
 //! Finds a `dyn Trait` that borrows.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Type, TypeReference, TypeTraitObject};
+use syn::{Expr, Type, TypeReference, TypeTraitObject};
 
 use super::lifetimes::free_lifetimes;
 use super::paths::ungroup;
@@ -17,6 +17,8 @@ pub(crate) fn borrows_trait_object(ty: &Type) -> bool {
 struct FindBorrowed(bool);
 
 impl VisitMut for FindBorrowed {
+    fn visit_expr_mut(&mut self, _: &mut Expr) {}
+
     fn visit_type_trait_object_mut(&mut self, object: &mut TypeTraitObject) {
         self.0 |= !free_lifetimes(&Type::TraitObject(object.clone())).is_empty();
     }

@@ -7,7 +7,7 @@ use super::fault::{ConfigFault, InvalidConfig};
 use super::function::{AnnotatedFunction, functions};
 use super::selection::{ALL, Selection, Selections, selectors_of};
 use crate::options::{PolicyLayer, RetryOptions};
-use crate::policy::Part;
+use crate::policy::FunctionConfig;
 
 /// A suggestion compares against every name in the program, so only the first faults get one.
 const MOST_SUGGESTIONS: usize = 20;
@@ -18,7 +18,7 @@ const COMPARED_LETTERS: usize = 200;
 pub(super) fn resolve(
     selections: &Selections,
     budgets: &Budgets,
-) -> Result<Vec<Option<Part>>, InvalidConfig> {
+) -> Result<Vec<Option<FunctionConfig>>, InvalidConfig> {
     let layers: HashMap<_, _> = selections
         .iter()
         .map(|(selector, it)| (&**selector, layer(selector, it, budgets)))
@@ -39,7 +39,7 @@ pub(super) fn resolve(
         };
         let part = selectors.last().map(|&longest| {
             let options = stacks.entry(longest).or_insert_with(stack).clone();
-            Part::new(function.annotation, (function.error_type)().converts, options)
+            FunctionConfig::new(function.annotation, (function.error_type)().converts, options)
         });
         match part.transpose() {
             Ok(part) => parts.push(part),
@@ -84,7 +84,7 @@ fn check_names(
     types.dedup_by(|a, b| (a.of_type, a.cases) == (b.of_type, b.cases));
     let only = selection.values.retry_only.iter().flatten().flat_map(|names| &names.list);
     for name in selection.values.do_not_retry.list.iter().chain(only) {
-        if !types.iter().any(|it| it.include(name)) {
+        if !types.iter().any(|it| it.can_match(name)) {
             let known = types.iter().flat_map(|it| it.cases).map(|case| case.0);
             let nearest = nearest(name, known, faults);
             let (selector, name) = (selector.to_owned(), name.clone());

@@ -34,7 +34,7 @@ pub struct FailureNames {
 
 impl FailureNames {
     /// Whether `name`, in a list, can match a failure of the function. Any attempt may be cut.
-    pub(super) fn include(&self, name: &str) -> bool {
+    pub(super) fn can_match(&self, name: &str) -> bool {
         let has_path =
             |variant| TypePath { of_type: without_generics(self.of_type), variant }.matches(name);
         name == "TimedOut"

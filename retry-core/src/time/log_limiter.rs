@@ -8,9 +8,9 @@ const INTERVAL: Duration = Duration::from_secs(10);
 
 /// Allows one event in ten seconds.
 #[derive(Default)]
-pub(crate) struct Throttle(Option<Instant>);
+pub(crate) struct LogLimiter(Option<Instant>);
 
-impl Throttle {
+impl LogLimiter {
     pub(crate) fn allows(&mut self) -> bool {
         let now = Clock::Runtime.now();
         // The last time may come from a paused clock, and be later than this one.
