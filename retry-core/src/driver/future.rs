@@ -40,7 +40,7 @@ where
     K: Slot<Result<O::Ok, O::Error>>,
     W: Sleeper,
 {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(operation: O, options: S) -> Self {
         Self { attempt: None, operation: Some(operation), pacer: Pacer::new(options) }
     }

@@ -92,6 +92,10 @@ impl<A, S, H> Function<A, S, H> {
     }
 }
 
+#[expect(
+    clippy::inline_always,
+    reason = "each function has its own copies, which LLVM would optimise one by one"
+)]
 impl<A, S, T, E, I, K, L, Started> Operation for Function<A, S, KeyHooks<T, E, I, K, L>>
 where
     A: Annotated,
@@ -112,18 +116,18 @@ where
     const ANNOTATION: &'static Annotation = &Annotation { converts: K::CONVERTS, ..*A::ANNOTATION };
     const VARIANT_NAME: VariantName = I::variant_name;
 
-    #[inline]
+    #[inline(always)]
     fn hooks(&mut self) -> &mut Self::Hooks {
         &mut self.hooks
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, mut attempt: Attempt) -> Started {
         attempt.marker = self.hooks.keys.progress().map(Progress::marker);
         (self.start)(attempt, self.hooks.lender.lend())
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, finished: L::Finished) -> Result<T, E> {
         self.hooks.lender.take_back(finished)
     }
