@@ -9,6 +9,7 @@ mod support;
 
 mod attribute;
 mod breaker;
+mod crowds;
 mod incidents;
 mod restart;
 mod skipping;
