@@ -37,6 +37,14 @@ async fn skips_a_retry(budget: &RetryBudget) -> bool {
     flaky.waits() != [10]
 }
 
+/// Enough for a budget to take the server for down.
+async fn fail_for_three_moments(budget: &RetryBudget) {
+    for _ in 0..3 {
+        sleep(ms(50)).await;
+        once(budget, Flaky::always()).await;
+    }
+}
+
 /// Each moment begins with a failure, but no two failures come in a row.
 async fn mostly_fail(budget: &RetryBudget, moments: u32) {
     for _ in 0..moments {
@@ -119,9 +127,23 @@ async fn a_call_whose_waits_were_long_and_short_leaves_no_crowd_behind() {
     let uneven = every(40_000).backoff_coefficient(1.0).jitter(Jitter::Full).jitter_seed(7);
     call(uneven.maximum_attempts(50), &budget, &Flaky::always()).await;
     sleep(secs(60)).await;
-    for _ in 0..3 {
-        sleep(ms(50)).await;
-        once(&budget, Flaky::always()).await;
-    }
+    fail_for_three_moments(&budget).await;
     assert!(!skips_a_retry(&budget).await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_that_has_ended_is_in_no_crowd_though_its_future_lives_on() {
+    let endings = [
+        (Flaky::new(1), every(1)),
+        (Flaky::always(), every(1).maximum_attempts(2)),
+        (Flaky::always().taking(secs(9)), every(1).attempt_timeout(ms(5)).maximum_attempts(2)),
+    ];
+    for (flaky, options) in endings {
+        let budget = RetryBudget::default();
+        let mut ended =
+            std::pin::pin!(retry(&options.budget(budget.clone()).build(), || flaky.call()));
+        _ = (&mut ended).await;
+        fail_for_three_moments(&budget).await;
+        assert!(!skips_a_retry(&budget).await, "{flaky:?}");
+    }
 }

@@ -98,3 +98,13 @@ fn threads_never_overspend() {
     assert_eq!(budget, budget.clone());
     assert_ne!(budget, RetryBudget::with_refill(1000, 0));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_call_that_has_ended_keeps_no_token_though_its_future_lives_on() {
+    let (budget, flaky) = (RetryBudget::with_refill(1, 0).fail_fast(), Flaky::always());
+    let mut call =
+        std::pin::pin!(retry(&every(1000).budget(budget.clone()).build(), || flaky.call()));
+    let scope = method_retry::RetryScope::new().stop_on(tokio::time::sleep(ms(500)));
+    assert_eq!(scope.run(&mut call).await.unwrap_err().reason(), StopReason::Cancelled);
+    assert_eq!(budget.available(), 1);
+}

@@ -86,9 +86,8 @@ impl RetryOptions {
         let first = if let Some(first) = session.start_at_once(sources) {
             first
         } else {
-            let fields = sources.fields();
-            sources.validate(&fields)?;
-            session.first_attempt(fields.first_limits(), sources.keys())
+            sources.validate(&sources.fields())?;
+            session.start_unchecked(sources)
         };
         let running = Some(first.into());
         Ok(RetrySession { options: self.clone(), session, running, has_progressed: false })
@@ -167,10 +166,7 @@ impl RetrySession {
     #[must_use]
     pub fn timeout(&self) -> Option<Duration> {
         let Running { number, deadline } = self.running.unwrap_or_else(|| {
-            let sources = sources(&self.options);
-            Session::<()>::default()
-                .first_attempt(sources.fields().first_limits(), sources.keys())
-                .into()
+            Session::<()>::default().start_unchecked(sources(&self.options)).into()
         });
         Attempt::new(number, deadline, current_deadline(), Clock::Runtime).timeout()
     }
@@ -179,12 +175,12 @@ impl RetrySession {
         let mut hooks = Progressed { hooks, has_progressed: mem::take(&mut self.has_progressed) };
         let pacer = Pacer { session: self.session.take_as(), ..Pacer::new(self.options.clone()) };
         let mut waiting = Waiting { owner: self, pacer };
-        let (call, mut error) = (Invocation::new(&ANNOTATION, (), Detail), Some(error));
+        let (invocation, mut error) = (Invocation::new(&ANNOTATION, (), Detail), Some(error));
         let next = poll_fn(|cx| {
             let (pacer, hooks) = (Pin::new(&mut waiting.pacer), &mut hooks);
             match error.take().map(Failed::Error) {
-                Some(failed) => pacer.end_or_wait(cx, call, hooks, failed).map(Break),
-                None => pacer.poll_turn(cx, call, hooks),
+                Some(failed) => pacer.end_or_wait(cx, invocation, hooks, failed).map(Break),
+                None => pacer.poll_turn(cx, invocation, hooks),
             }
         })
         .await;

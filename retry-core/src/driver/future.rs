@@ -18,30 +18,30 @@ use crate::session::{Failed, Slot};
 use crate::time::Sleeper;
 
 pin_project! {
-    /// Runs the attempts of `O`, which are futures of type `F`. The other parameters are the pacer's.
+    /// Runs the attempts of `Op`, which are futures of type `Fut`. See [`Pacer`] for the rest.
     ///
-    /// `F` is a parameter because a field of type `O::Started` would keep rustc from proving
+    /// `Fut` is a parameter because a field of type `Op::Started` would keep rustc from proving
     /// that a future which awaits this one is `Send`.
-    pub struct Driver<O, F, S, K, W> {
+    pub struct Driver<Op, Fut, Opts, Keep, Sleep> {
         #[pin]
-        pub(super) attempt: Option<F>,
+        pub(super) attempt: Option<Fut>,
         // `None` once the call has ended, which drops its arguments as an `async fn` does.
-        pub(super) operation: Option<O>,
+        pub(super) operation: Option<Op>,
         #[pin]
-        pub(super) pacer: Pacer<S, K, W>,
+        pub(super) pacer: Pacer<Opts, Keep, Sleep>,
     }
 }
 
-impl<O, F, S, K, W> Driver<O, F, S, K, W>
+impl<Op, Fut, Opts, Keep, Sleep> Driver<Op, Fut, Opts, Keep, Sleep>
 where
-    O: Operation<Started = F>,
-    F: Future<Output = O::Finished>,
-    S: OptionsSlot,
-    K: Slot<Result<O::Ok, O::Error>>,
-    W: Sleeper,
+    Op: Operation<Started = Fut>,
+    Fut: Future<Output = Op::Finished>,
+    Opts: OptionsSlot,
+    Keep: Slot<Result<Op::Ok, Op::Error>>,
+    Sleep: Sleeper,
 {
     #[inline(always)]
-    pub(crate) fn new(operation: O, options: S) -> Self {
+    pub(crate) fn new(operation: Op, options: Opts) -> Self {
         Self { attempt: None, operation: Some(operation), pacer: Pacer::new(options) }
     }
 
@@ -50,17 +50,17 @@ where
     /// Each annotated function has its own copy of this code, so it does no more than that. The
     /// `const` tests leave the timeout out of a function that cannot have one.
     #[inline(always)]
-    pub(crate) fn drive<Form: ErrorForm<O::Error>, V: OptionsSlot + Copy>(
+    pub(crate) fn drive<Form: ErrorForm<Op::Error>, Overrides: OptionsSlot + Copy>(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        overrides: V,
+        overrides: Overrides,
         form: Form,
-    ) -> Poll<Result<O::Ok, Form::Error>> {
-        let (this, call) = (self.project(), Invocation::new(O::ANNOTATION, overrides, form));
+    ) -> Poll<Result<Op::Ok, Form::Error>> {
+        let (this, invocation) = (self.project(), Invocation::new(Op::ANNOTATION, overrides, form));
         let (mut attempt, mut pacer) = (this.attempt, this.pacer);
         let Some(operation) = this.operation else { has_ended() };
         if attempt.is_none() {
-            let next = match pacer.as_mut().poll_start(cx, call, operation.hooks()) {
+            let next = match pacer.as_mut().poll_start(cx, invocation, operation.hooks()) {
                 Poll::Ready(Continue(next)) => next,
                 Poll::Ready(Break(ending)) => {
                     *this.operation = None;
@@ -70,7 +70,7 @@ where
             };
             // A closure or a service may do some of the attempt's work before it gives a future.
             let _deadline;
-            if const { may_have_timeout::<O, S, V>() } {
+            if const { may_have_timeout::<Op, Opts, Overrides>() } {
                 _deadline = next.deadline.map(Deadline::enter);
             }
             attempt.set(Some(operation.start(next)));
@@ -78,10 +78,10 @@ where
         let Some(mut running) = attempt.as_mut().as_pin_mut() else { has_ended() };
         let polled = {
             let _deadline;
-            if const { may_have_timeout::<O, S, V>() } {
+            if const { may_have_timeout::<Op, Opts, Overrides>() } {
                 _deadline = pacer.enter_deadline();
             }
-            operation.poll_attempt(running.as_mut(), cx, pacer.as_mut(), call)
+            operation.poll_attempt(running.as_mut(), cx, pacer.as_mut(), invocation)
         };
         let failed = match polled {
             Poll::Ready(finished) => {
@@ -89,7 +89,7 @@ where
                 attempt.set(None);
                 match Failed::check(result, operation.hooks()) {
                     Ok(value) => {
-                        pacer.after_success(call);
+                        pacer.after_success(invocation);
                         *this.operation = None;
                         return Poll::Ready(Ok(value));
                     }
@@ -97,7 +97,7 @@ where
                 }
             }
             Poll::Pending => {
-                if const { !may_have_timeout::<O, S, V>() }
+                if const { !may_have_timeout::<Op, Opts, Overrides>() }
                     || pacer.as_mut().poll_timer(cx).is_pending()
                 {
                     return Poll::Pending;
@@ -108,22 +108,22 @@ where
                 pacer.session.cut(operation.hooks(), hint)
             }
         };
-        let ending = pacer.end_or_wait(cx, call, operation.hooks(), failed);
+        let ending = pacer.end_or_wait(cx, invocation, operation.hooks(), failed);
         if ending.is_ready() {
             *this.operation = None;
         }
         ending
     }
 
-    pub(super) fn parts(self: Pin<&mut Self>) -> (&mut O, Pin<&mut Option<F>>) {
+    pub(super) fn parts(self: Pin<&mut Self>) -> (&mut Op, Pin<&mut Option<Fut>>) {
         let this = self.project();
         let Some(operation) = this.operation else { has_ended() };
         (operation, this.attempt)
     }
 }
 
-const fn may_have_timeout<O: Operation, S: OptionsSlot, V: OptionsSlot>() -> bool {
-    O::ANNOTATION.may_have_timeout() || S::MAY_HOLD_OPTIONS || V::MAY_HOLD_OPTIONS
+const fn may_have_timeout<Op: Operation, Opts: OptionsSlot, Overrides: OptionsSlot>() -> bool {
+    Op::ANNOTATION.may_have_timeout() || Opts::MAY_HOLD_OPTIONS || Overrides::MAY_HOLD_OPTIONS
 }
 
 #[cold]

@@ -102,9 +102,9 @@ where
         mut copies: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
         pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
-        call: Invocation<impl OptionsSlot + Copy, impl Copy>,
+        invocation: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished> {
-        let (session, sources) = pacer.session(&call);
+        let (session, sources) = pacer.session(&invocation);
         // An attempt that cannot be copied adds nothing to the allowance or the latencies.
         if mem::take(copies.as_mut().project().is_new) && self.inner.can_copy() {
             self.meter.start();

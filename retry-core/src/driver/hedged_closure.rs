@@ -81,8 +81,8 @@ where
     let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Runtime)));
     poll_fn(|cx| {
         let pacer = pin!(Pacer::<(), (), BoxedSleep>::new(()));
-        let call = Invocation::new(Closure::<F, H, T, E, false>::ANNOTATION, (), ());
-        hedged.poll_attempt(copies.as_mut(), cx, pacer, call).map(|it| hedged.finish(it))
+        let invocation = Invocation::new(Closure::<F, H, T, E, false>::ANNOTATION, (), ());
+        hedged.poll_attempt(copies.as_mut(), cx, pacer, invocation).map(|it| hedged.finish(it))
     })
     .await
 }

@@ -6,17 +6,21 @@ use crate::policy::Sources;
 
 /// How a call was made. It fits in two registers, which keeps each function's own code small.
 #[derive(Clone, Copy)]
-pub struct Invocation<V, Form> {
+pub struct Invocation<Overrides, Form> {
     annotation: &'static Annotation,
     /// `()`, or a reference to what `.with_options` or a request gave.
-    overrides: V,
+    overrides: Overrides,
     /// An [`ErrorForm`](super::error_form::ErrorForm).
     _form: Form,
 }
 
-impl<V: OptionsSlot, Form> Invocation<V, Form> {
+impl<Overrides: OptionsSlot, Form> Invocation<Overrides, Form> {
     #[inline]
-    pub(super) const fn new(annotation: &'static Annotation, overrides: V, form: Form) -> Self {
+    pub(super) const fn new(
+        annotation: &'static Annotation,
+        overrides: Overrides,
+        form: Form,
+    ) -> Self {
         Self { annotation, overrides, _form: form }
     }
 

@@ -44,7 +44,7 @@ pub trait Operation {
         running: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
         _pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
-        _call: Invocation<impl OptionsSlot + Copy, impl Copy>,
+        _invocation: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished>
     where
         Self::Started: Future<Output = Self::Finished>,

@@ -58,9 +58,9 @@ impl OptionsSlot for Option<&RetryOptions> {
     }
 }
 
-impl<S: OptionsSlot> OptionsSlot for &S {
+impl OptionsSlot for &Option<RetryOptions> {
     #[inline]
     fn options(&self) -> Option<&RetryOptions> {
-        S::options(self)
+        self.as_ref()
     }
 }

@@ -18,22 +18,24 @@ use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
 use crate::time::{Clock, SHORTEST_WAIT, Sleeper, Timer, after};
 
 pin_project! {
-    /// The part of a call whose code is shared by all functions with the same result type. `S` holds
-    /// its run-time options, `K` keeps its last result through a wait, and `W` is where its timer lives.
-    pub struct Pacer<S, K, W> {
-        pub(super) session: Session<K>,
+    /// The part of a call that does not depend on its body, so that functions share its code.
+    ///
+    /// `Opts` holds the run-time options, `Keep` the last result through a wait, and `Sleep` the
+    /// runtime's timer.
+    pub struct Pacer<Opts, Keep, Sleep> {
+        pub(super) session: Session<Keep>,
         #[pin]
-        pub(super) timer: Timer<W>,
-        pub(super) options: S,
+        pub(super) timer: Timer<Sleep>,
+        pub(super) options: Opts,
     }
 }
 
 /// The next attempt, or else what the call returns.
 type Next<T, Error> = ControlFlow<Result<T, Error>, Attempt>;
 
-impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
+impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> {
     #[inline]
-    pub(super) fn new(options: S) -> Self {
+    pub(super) fn new(options: Opts) -> Self {
         Self { options, session: Session::default(), timer: Timer::default() }
     }
 
@@ -42,39 +44,41 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
     pub(super) fn poll_start<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        call: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot, Form>,
         hooks: &mut dyn Hooks<T, E>,
     ) -> Poll<Next<T, Form::Error>>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
         let this = self.as_mut().project();
-        let sources = call.sources(this.options);
+        let sources = invocation.sources(this.options);
         let Some(first) = this.session.start_at_once(sources) else {
-            return self.poll_turn(cx, call, hooks);
+            return self.poll_turn(cx, invocation, hooks);
         };
+        // Before a first attempt, the timer is still unset.
         if first.deadline.is_some() {
             this.timer.set(first.deadline);
         }
         Poll::Ready(Continue(first))
     }
 
-    /// The same, where it takes a merge or a wait.
+    /// The slow path of `poll_start`: finishes any wait, and then asks the session.
     #[inline(never)]
     pub(super) fn poll_turn<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        call: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot, Form>,
         hooks: &mut dyn Hooks<T, E>,
     ) -> Poll<Next<T, Form::Error>>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
+        // Between attempts, the timer holds the end of the wait.
         if self.timer.deadline().is_some() {
             ready!(self.as_mut().poll_wait(cx));
         }
         let this = self.as_mut().project();
-        let sources = call.sources(this.options);
+        let sources = invocation.sources(this.options);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         match this.session.before_attempt(&mut caller) {
             Step::Attempt(attempt) => {
@@ -82,7 +86,10 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
                 Poll::Ready(Continue(attempt))
             }
             Step::Wait(wait) => self.start_wait(cx, wait),
-            Step::Stop(ending) => Poll::Ready(Break(ending.map_err(Form::from))),
+            Step::Stop(ending) => {
+                this.session.end();
+                Poll::Ready(Break(ending.map_err(Form::from)))
+            }
         }
     }
 
@@ -102,15 +109,31 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
     #[inline]
     pub(super) fn session<'a, Form>(
         self: Pin<&'a mut Self>,
-        call: &'a Invocation<impl OptionsSlot, Form>,
-    ) -> (&'a mut Session<K>, Sources<'a>) {
+        invocation: &'a Invocation<impl OptionsSlot, Form>,
+    ) -> (&'a mut Session<Keep>, Sources<'a>) {
         let this = self.project();
-        (this.session, call.sources(this.options))
+        (this.session, invocation.sources(this.options))
     }
 
+    /// Ends the call with a success.
     #[inline(always)]
-    pub(super) fn after_success<Form>(&self, call: Invocation<impl OptionsSlot, Form>) {
-        self.session.after_success(call.sources(&self.options));
+    pub(super) fn after_success<Form>(
+        self: Pin<&mut Self>,
+        invocation: Invocation<impl OptionsSlot, Form>,
+    ) {
+        if self.session.has_retry_state() {
+            self.after_recovery(invocation);
+        } else {
+            self.session.after_success(invocation.sources(&self.options));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn after_recovery<Form>(self: Pin<&mut Self>, invocation: Invocation<impl OptionsSlot, Form>) {
+        let (session, sources) = self.session(&invocation);
+        session.after_success(sources);
+        session.end();
     }
 
     /// Ends the call, or starts its wait.
@@ -119,18 +142,21 @@ impl<S: OptionsSlot, K: Default, W: Sleeper> Pacer<S, K, W> {
     pub(super) fn end_or_wait<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        call: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot, Form>,
         hooks: &mut dyn Hooks<T, E>,
         failed: Failed<T, E>,
     ) -> Poll<Result<T, Form::Error>>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
-        let (session, sources) = self.as_mut().session(&call);
+        let (session, sources) = self.as_mut().session(&invocation);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         match session.after_failure(&mut caller, failed) {
             Continue(wait) => self.start_wait(cx, wait),
-            Break(ending) => Poll::Ready(ending.map_err(Form::from)),
+            Break(ending) => {
+                session.end();
+                Poll::Ready(ending.map_err(Form::from))
+            }
         }
     }
 

@@ -16,7 +16,7 @@ use super::progressed::Progressed;
 use crate::error::RetryError;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
-use crate::session::{Failed, Session};
+use crate::session::Failed;
 use crate::time::{BoxedSleep, Clock, Timer};
 
 /// The items of `open(&cursor)`, which is called again after each error.
@@ -138,12 +138,13 @@ where
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let mut this = self.project();
         let (pacer, hooks) = (this.pacer, this.hooks);
-        let call = Invocation::new(Self::ANNOTATION, (), Detail);
+        let invocation = Invocation::new(Self::ANNOTATION, (), Detail);
         let ending = 'stream: {
             match *this.state {
                 State::Ended => return Poll::Ready(None),
                 State::Waiting => {
-                    if let Break(ending) = ready!(Pin::new(&mut *pacer).poll_start(cx, call, hooks))
+                    if let Break(ending) =
+                        ready!(Pin::new(&mut *pacer).poll_start(cx, invocation, hooks))
                     {
                         break 'stream ending;
                     }
@@ -153,7 +154,8 @@ where
                 }
                 State::Opening { .. } | State::Reading { .. } => {}
             }
-            let sources = call.sources(&pacer.options);
+            let sources = invocation.sources(&pacer.options);
+            // `None` if the timeout cut the attempt.
             let failed = 'attempt: {
                 if std::mem::take(this.must_renew_timeout) {
                     let deadline = pacer.session.renew_attempt(sources).deadline;
@@ -179,18 +181,17 @@ where
                         return Poll::Ready(Some(Ok(item)));
                     }
                     Poll::Pending => {
-                        ready!(Pin::new(&mut pacer.timer).poll(cx));
+                        ready!(Pin::new(&mut *pacer).poll_timer(cx));
                         None
                     }
                 }
             };
             this.state.set(State::Waiting);
             let failed = failed.unwrap_or_else(|| pacer.session.cut(hooks, None));
-            ready!(Pin::new(&mut *pacer).end_or_wait(cx, call, hooks, failed))
+            ready!(Pin::new(&mut *pacer).end_or_wait(cx, invocation, hooks, failed))
         };
         this.state.set(State::Ended);
-        // The session may hold a place in the budget.
-        pacer.session = Session::default();
+        pacer.session.end();
         Poll::Ready(ending.err().map(Err))
     }
 }

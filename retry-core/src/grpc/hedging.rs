@@ -78,7 +78,8 @@ impl Hedging {
             last_failure: None,
             listeners: Box::default(),
         };
-        call.session.start_clock(call.hedging.sources());
+        // This starts the clock of an `expiration`.
+        call.session.start_unchecked(call.hedging.sources());
         let first = call.send(first).expect("nothing has read the request's body");
         let mut copies = pin!(Race::new(first));
         call.schedule(copies.as_mut(), call.hedging.policy.delay);

@@ -127,11 +127,11 @@ impl Keys {
     #[must_use]
     pub const fn fault(&self) -> Option<Fault> {
         let fault = if self.options { self.fields.partial_fault() } else { self.fields.fault() };
-        if fault.is_some() { fault } else { self.uncut(&self.fields) }
+        if fault.is_some() { fault } else { self.unapplied_timeout(&self.fields) }
     }
 
     /// The fault of `fields` with a timeout that nothing in this function would apply.
-    pub(crate) const fn uncut(&self, fields: &Fields) -> Option<Fault> {
+    pub(crate) const fn unapplied_timeout(&self, fields: &Fields) -> Option<Fault> {
         const RULE: &str = "`attempt_timeout` cannot cut a blocking attempt: \
              switch it off, or take `attempt = …` in the attribute and apply it in the body";
 

@@ -101,8 +101,7 @@ impl RetryOptions {
 /// merge and validate again before its first attempt.
 ///
 /// A slot holds the address of an annotation's keys, plus one if the options leave its time limits
-/// as they are. Where
-/// two annotations share a slot, the later replaces the earlier.
+/// as they are. Where two annotations share a slot, the later replaces the earlier.
 #[derive(Default)]
 pub(crate) struct Validated([AtomicUsize; 32]);
 
@@ -115,14 +114,14 @@ impl Validated {
 
     /// Whether the policy is known to be valid, with the annotation's own time limits or with others.
     #[inline]
-    pub(crate) fn contains(&self, keys: &'static Keys, own_limits: bool) -> bool {
+    pub(crate) fn contains(&self, keys: &'static Keys, same_limits: bool) -> bool {
         let (slot, address) = self.slot(keys);
-        slot.load(Relaxed) == address + usize::from(own_limits)
+        slot.load(Relaxed) == address + usize::from(same_limits)
     }
 
-    pub(crate) fn insert(&self, keys: &'static Keys, own_limits: bool) {
+    pub(crate) fn insert(&self, keys: &'static Keys, same_limits: bool) {
         let (slot, address) = self.slot(keys);
-        slot.store(address + usize::from(own_limits), Relaxed);
+        slot.store(address + usize::from(same_limits), Relaxed);
     }
 }
 

@@ -42,7 +42,7 @@ impl FunctionConfig {
         let cuts = !keys.blocking && options.values().fields.has_timeout();
         let fault = if is_whole { fields.fault() } else { fields.partial_fault() };
         let conversion = (cuts && !converts).then(|| missing_conversion(&options.values().fields));
-        if let Some(fault) = fault.or(keys.uncut(&fields)).or(conversion) {
+        if let Some(fault) = fault.or(keys.unapplied_timeout(&fields)).or(conversion) {
             return Err(sources.merge().blame(fault).in_method(annotation.function()));
         }
         Ok(Self { options, fields: is_whole.then_some(fields), cuts, has_clashed: false.into() })
@@ -82,8 +82,8 @@ impl FunctionConfig {
         own
     }
 
-    /// It is checked again here, because outside the function the error's name may mean another
-    /// type.
+    /// Whether the error type can hold this config's timeout. The check at install saw the type's
+    /// name from outside the function, where it may mean another type.
     #[inline]
     fn can_return_timeout(&self, own: Sources<'_>) -> bool {
         !self.cuts || own.annotation.converts

@@ -120,7 +120,7 @@ impl<'a> Sources<'a> {
 
     /// The annotation's time limits, if the merge is known to be valid and to have no others.
     #[inline]
-    pub(crate) fn known_limits(self) -> Option<FirstLimits> {
+    pub(crate) fn knsame_limits(self) -> Option<FirstLimits> {
         let is_known = match (self.options, self.overrides) {
             // The compiler has checked the annotation, unless it left fields to `options = …`.
             (None, None) => !self.keys().options,
@@ -129,16 +129,16 @@ impl<'a> Sources<'a> {
         is_known.then(|| self.keys().fields.first_limits())
     }
 
-    /// Whether the merge has passed validation before, with or without `own_limits`: the time
-    /// limits of the annotation alone.
+    /// Whether this merge has passed validation before. `same_limits` says that the options left the
+    /// annotation's time limits unchanged.
     #[inline]
-    pub(super) fn is_validated(self, own_limits: bool) -> bool {
-        self.sole_options().is_some_and(|only| only.validated().contains(self.keys(), own_limits))
+    pub(super) fn is_validated(self, same_limits: bool) -> bool {
+        self.sole_options().is_some_and(|only| only.validated().contains(self.keys(), same_limits))
     }
 
-    pub(super) fn mark_validated(self, own_limits: bool) {
+    pub(super) fn mark_validated(self, same_limits: bool) {
         if let Some(only) = self.sole_options() {
-            only.validated().insert(self.keys(), own_limits);
+            only.validated().insert(self.keys(), same_limits);
         }
     }
 

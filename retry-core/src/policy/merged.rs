@@ -76,20 +76,20 @@ impl Sources<'_> {
     /// Checks the merged `fields` against the rules, and against what the function can do.
     pub(crate) fn validate(self, fields: &Fields) -> Result<(), InvalidOptions> {
         let keys = self.keys();
-        let own_limits = fields.first_limits() == keys.fields.first_limits();
-        if self.is_validated(own_limits) {
+        let same_limits = fields.first_limits() == keys.fields.first_limits();
+        if self.is_validated(same_limits) {
             return Ok(());
         }
         if let Some(fault) = self.fault(fields) {
             return Err(self.merge().blame(fault));
         }
-        self.mark_validated(own_limits);
+        self.mark_validated(same_limits);
         Ok(())
     }
 
     #[inline]
     pub(super) fn fault(self, fields: &Fields) -> Option<Fault> {
-        fields.fault().or(self.keys().uncut(fields))
+        fields.fault().or(self.keys().unapplied_timeout(fields))
     }
 
     /// The policy that a call would run on now, for a user to read.

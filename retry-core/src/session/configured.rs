@@ -1,4 +1,4 @@
-//! A first success under a config, which a summary spares the reading of the config itself.
+//! The fast path under a config. It reads the function's one-word `Summary`, not the config.
 
 use super::attempt::Attempt;
 use super::report;
@@ -17,12 +17,12 @@ impl<K: Default> Session<K> {
         summary: Summary,
     ) -> Option<Attempt> {
         if !is_enough(summary, own)
-            || self.has_waited()
+            || self.has_retry_state()
             || summary.budget(link, own.own_budget).is_some_and(RetryBudget::is_shut)
         {
             return None;
         }
-        let limits = summary.limits().or_else(|| own.known_limits())?;
+        let limits = summary.limits().or_else(|| own.knsame_limits())?;
         Some(self.first_attempt(limits, own.keys()))
     }
 

@@ -12,12 +12,6 @@ use crate::failure::{Chain, FailureClass};
 use crate::policy::{Snapshot, Sources};
 
 impl<K: Default> Session<K> {
-    /// Starts the clock of an `expiration`, for copies whose session has seen no first attempt.
-    #[cfg(feature = "grpc")]
-    pub(crate) fn start_clock(&mut self, sources: Sources<'_>) {
-        self.first_attempt(sources.fields().first_limits(), sources.keys());
-    }
-
     /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
     pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
         let config = Snapshot::take(sources.annotation);

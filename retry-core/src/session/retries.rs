@@ -79,6 +79,7 @@ impl<K> Retries<K> {
         attempt
     }
 
+    /// Asks the budget for this turn's token. Gives a wait or an ending if the turn is skipped, and
     /// `None` if the attempt runs.
     fn fund_or_skip<T, E>(
         &mut self,
@@ -148,7 +149,6 @@ impl<K> Retries<K> {
     }
 
     #[cold]
-    #[inline(never)]
     pub(super) fn report_success(&self, annotation: &Annotation) {
         // A call that only waited for a breaker has not failed.
         if self.attempts > 1 {

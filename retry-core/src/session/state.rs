@@ -45,21 +45,22 @@ impl<K: Default> Session<K> {
         if let Some((link, summary)) = sources.annotation.summary() {
             return self.start_configured(sources, link, summary);
         }
-        let limits = sources.known_limits().filter(|_| !self.has_waited())?;
+        let limits = sources.knsame_limits().filter(|_| !self.has_retry_state())?;
         if sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
         Some(self.first_attempt(limits, sources.keys()))
     }
 
+    /// False until an attempt fails, or a breaker holds the first one back.
     #[inline]
-    pub(super) fn has_waited(&self) -> bool {
+    pub(crate) fn has_retry_state(&self) -> bool {
         self.retries.is_some()
     }
 
     /// Starts the clock, if one of the `limits` needs it.
     #[inline]
-    pub(crate) fn first_attempt(&mut self, limits: FirstLimits, keys: &Keys) -> Attempt {
+    pub(super) fn first_attempt(&mut self, limits: FirstLimits, keys: &Keys) -> Attempt {
         let mut deadline = None;
         if limits.needs_clock {
             let now = *self.started.insert(keys.clock().now());
@@ -67,6 +68,11 @@ impl<K: Default> Session<K> {
         }
         // Only a body that asks for its timeout needs the scope's deadline.
         Attempt::new(1, deadline, keys.attempt.then(current_deadline).flatten(), keys.clock())
+    }
+
+    /// The first attempt of a policy that is known to be valid, whatever a breaker says.
+    pub(crate) fn start_unchecked(&mut self, sources: Sources<'_>) -> Attempt {
+        self.first_attempt(sources.fields().first_limits(), sources.keys())
     }
 
     /// Says whether an attempt starts now. Ask at the start of the call, and after each wait.
@@ -77,7 +83,7 @@ impl<K: Default> Session<K> {
         let config = Snapshot::take(caller.sources.annotation);
         let caller = &mut caller.under(&config);
         let sources = caller.sources;
-        if self.retries.is_none() {
+        if !self.has_retry_state() {
             let fields = sources.fields();
             if let Err(invalid) = sources.validate(&fields) {
                 let failed = Failed::aborted(invalid.into(), caller.hooks);
@@ -154,9 +160,12 @@ impl<K: Default> Session<K> {
             return Break(failed.into_ending(StopReason::NonRetryable, attempt, inspector));
         }
         let function = caller.sources.annotation.function();
-        let budget = (caller.sources.budget())
-            .inspect(|budget| budget.name(|| function))
-            .filter(|budget| self.tell_budget(budget, failed.outcome(class, attempt, &chain)));
+        let mut paying_budget = None;
+        if let Some(budget) = caller.sources.budget() {
+            budget.name(|| function);
+            let is_free = self.tell_budget(budget, failed.outcome(class, attempt, &chain));
+            paying_budget = (!is_free).then_some(budget);
+        }
 
         // Decide, and report.
         let was_cut = matches!(failed, Failed::Aborted(..));
@@ -164,8 +173,8 @@ impl<K: Default> Session<K> {
         let decision = situation.decide_at(pace, turn, class);
         let wait = allowed_wait(&situation, decision, caller.hooks.can_repeat(), was_cut);
         let can_end_later = K::HAS_ROOM || caller.can_abort();
-        let plan =
-            wait.and_then(|wait| Plan::new(&situation, wait, budget, can_end_later, was_cut));
+        let plan = wait
+            .and_then(|wait| Plan::new(&situation, wait, paying_budget, can_end_later, was_cut));
         let Plan { wait, ticket, may_end_in_wait } = match plan {
             Ok(plan) => plan,
             Err(reason) => return Break(caller.give_up(failed, reason, attempt)),
@@ -188,6 +197,11 @@ impl<K: Default> Session<K> {
         Continue(retries.begin_wait(&situation, wait))
     }
 
+    /// Gives up the call's place in the budget, and any token, since its future may live on.
+    pub(crate) fn end(&mut self) {
+        *self.retries = None;
+    }
+
     /// Whether the scope has stopped. If not, it wakes `waker` when it may have.
     pub(crate) fn is_stopped(&mut self, waker: &Waker) -> bool {
         let scope = current_limits();
@@ -200,12 +214,12 @@ impl<K: Default> Session<K> {
         self.retries.as_ref().map_or(first, |it| (it.attempts, it.turns, it.times))
     }
 
-    /// Tells the budget of an attempt that is not a success for the call. False if a retry of it is
+    /// Tells the budget of an attempt that is not a success for the call. True if a retry of it is
     /// free: the server answered well, and only its value is not ready.
     fn tell_budget(&mut self, budget: &RetryBudget, outcome: Option<Outcome>) -> bool {
         if let Some(Outcome::Success) = outcome {
             self.tell_budget_of_success(budget);
-            return false;
+            return true;
         }
         if let Some(retries) = &mut *self.retries {
             retries.ticket = None;
@@ -213,7 +227,7 @@ impl<K: Default> Session<K> {
         if let Some(outcome) = outcome {
             budget.record(outcome);
         }
-        true
+        false
     }
 
     #[inline]
