@@ -115,6 +115,12 @@ async fn a_generic_cause_is_followed() {
     where
         E: Error + 'static;
 
+    #[derive(Debug, thiserror::Error, Failure)]
+    #[error("may borrow")]
+    struct Loose<E: Error>(#[source] E);
+
+    assert_stopped!(Loose<Fatal>: Loose(Fatal));
+    assert_stopped!(Loose<std::fmt::Error>: Loose(std::fmt::Error), do_not_retry = ["fmt::Error"]);
     assert_stopped!(Clause<Fatal>: Clause(Fatal));
     assert_stopped!(Generic<Fatal>: Generic::Caused(Fatal));
     assert_stopped!(Generic<Fatal>: Generic::Clear(Fatal));

@@ -74,3 +74,31 @@ fn the_errors_of_the_library_have_names_and_flags() {
     assert_eq!(facts(&inner(Corrupt, every(1))), ("Corrupt".into(), FailureClass::NonRetryable));
     assert_eq!(Cancelled.to_string(), "cancelled");
 }
+
+#[test]
+fn the_outermost_failure_is_found_in_an_erased_error() {
+    #[derive(Debug, thiserror::Error)]
+    #[error(transparent)]
+    struct Clear(Cancelled);
+
+    let found = |error: &(dyn Error + 'static)| {
+        let failure = method_retry::find_failure(error)?;
+        Some((failure.failure_type().to_owned(), failure.is_cancelled()))
+    };
+    assert_eq!(found(&Wrapper(ApiError::Busy)), Some(("Busy".into(), false)));
+    assert_eq!(found(&Cancelled), Some(("Cancelled".into(), true)));
+    assert_eq!(found(&Clear(Cancelled)), Some(("Cancelled".into(), true)));
+    assert_eq!(found(&std::fmt::Error), None);
+}
+
+#[test]
+fn the_source_of_an_application_failure_says_its_verdict() {
+    let later = ApplicationFailure::new("Busy", "later");
+    let failures = [
+        ApplicationFailure::non_retryable("Declined", "no"),
+        later.clone(),
+        later.with_retry_after(std::time::Duration::from_secs(2)),
+    ];
+    let sources = failures.map(|failure| failure.source().unwrap().to_string());
+    assert_eq!(sources, ["not retryable", "retryable", "retryable after 2s"]);
+}

@@ -3,12 +3,14 @@
 #[macro_use]
 mod stops;
 
+mod by_hand;
 mod classify;
 mod closures;
 mod cuts;
 mod derive;
 mod errors;
 mod flags;
+mod look_alikes;
 mod names;
 mod nested;
 mod once;

@@ -97,3 +97,12 @@ async fn options_on_an_inner_call_change_nothing_for_the_outer() {
         |it| Arc::new(anyhow!("text").context(it))
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_last_error_that_has_only_text_is_printed_as_that_text() {
+    #[method_retry(initial_interval_secs = 1, maximum_attempts = 1)]
+    async fn text() -> Result<(), String> {
+        Err("refused".into())
+    }
+    assert_eq!(text().detailed().await.unwrap_err().source().unwrap().to_string(), "refused");
+}

@@ -81,6 +81,7 @@ async fn every_context_counts_in_either_order() {
     assert_stopped!(anyhow::Error: anyhow!("text").context(Fatal).context(Busy));
     assert_stopped!(anyhow::Error: anyhow!("text").context(Busy).context(Fatal));
     assert_stopped!(anyhow::Error: anyhow!("text").context(NotFound).context(ByHand), do_not_retry = ["NotFound"]);
+    assert_retried!(anyhow::Error: anyhow!(Fatal).context(ApplicationFailure::new("Busy", "later")));
     assert_waits!(9, anyhow::Error: anyhow!(Throttled(secs(9))).context(Throttled(secs(5))));
     assert_waits!(9, anyhow::Error: anyhow!(Throttled(secs(5))).context(Throttled(secs(9))));
 }

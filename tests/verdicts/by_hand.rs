@@ -1,0 +1,83 @@
+//! A `Failure` that is written by hand, or that is no `Error`.
+
+use std::time::Duration;
+
+use method_retry::{Failure, RetryError, StopReason, method_retry, retry, retry_blocking};
+
+use crate::errors::Fatal;
+use crate::support::ApiError::{self, NotFound};
+use crate::support::{every, secs};
+
+#[tokio::test(start_paused = true)]
+async fn its_flag_is_a_veto_unless_it_says_otherwise() {
+    #[derive(Debug)]
+    struct Denied;
+
+    impl Failure for Denied {
+        fn failure_type(&self) -> &'static str {
+            "Denied"
+        }
+
+        fn is_non_retryable(&self) -> bool {
+            true
+        }
+    }
+
+    assert_stopped!(Denied: Denied, retry_only = ["Denied"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_failure_that_it_wraps_counts() {
+    #[derive(Debug)]
+    struct Holder(Fatal);
+
+    impl Failure for Holder {
+        fn failure_type(&self) -> &'static str {
+            "Holder"
+        }
+
+        fn wrapped(&self) -> Option<&dyn Failure> {
+            Some(&self.0)
+        }
+    }
+
+    assert_stopped!(Holder: Holder(Fatal));
+}
+
+#[derive(Debug, Failure)]
+enum NoError {
+    #[failure(non_retryable)]
+    Denied,
+    #[failure(retry_after = 0)]
+    Slow(Duration),
+    Caused {
+        source: ApiError,
+    },
+}
+
+fn gave_up(error: impl Fn() -> NoError) -> RetryError<NoError> {
+    retry_blocking(&every(1).maximum_attempts(1).build(), || Err::<(), _>(error())).unwrap_err()
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_that_is_no_error_keeps_its_meaning_in_an_erased_retry_error() {
+    fn caused() -> RetryError<NoError> {
+        gave_up(|| NoError::Caused { source: NotFound })
+    }
+
+    assert_stopped!(anyhow::Error: gave_up(|| NoError::Denied));
+    assert_waits!(9, anyhow::Error: gave_up(|| NoError::Slow(secs(9))));
+    assert_retried!(anyhow::Error: caused());
+    assert_stopped!(anyhow::Error: caused(), do_not_retry = ["NoError::Caused"]);
+    assert_stopped!(anyhow::Error: caused(), do_not_retry = ["NotFound"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_shows_one_that_is_no_error_by_its_name() {
+    let (sender, texts) = std::sync::mpsc::channel();
+    let options = every(1).maximum_attempts(2).on_retry(move |retry| {
+        sender.send(retry.error().map(|error| format!("{error} {error:?}"))).unwrap();
+    });
+    retry(&options.build(), || async { Err::<(), _>(NoError::Slow(secs(1))) }).await.unwrap_err();
+    assert_eq!(texts.try_recv().unwrap().as_deref(), Some("Slow Slow"));
+}
