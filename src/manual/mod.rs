@@ -25,10 +25,11 @@
 ///
 /// A page defines its links as file names. `links.md` comes first, so its definitions win here.
 macro_rules! pages {
-    ($($name:ident $path:literal $($feature:literal)*,)*) => {$(
+    ($($(#[$after:meta])* $name:ident $path:literal $($feature:literal)*,)*) => {$(
         $(#[cfg(any(not(doctest), feature = $feature))])*
         #[doc = include_str!("links.md")]
         #[doc = include_str!($path)]
+        $(#[$after])*
         pub mod $name {}
     )*};
 }
@@ -47,6 +48,9 @@ pages! {
     long_lived_work "../../docs/long-lived-work.md" "stream",
     merging "../../docs/merging.md",
     nested_retries "../../docs/nested-retries.md",
+    // Rustdoc copies no images, so the picture is written into the page in place of its link.
+    #[doc = "\n<style>img[src='outage.svg'] { display: none }</style>\n"]
+    #[doc = include_str!("../../docs/outage.svg")]
     outages "../../docs/outages.md",
     policies_by_name "../../docs/policies-by-name.md" "config" "yaml",
     runtimes "../../docs/runtimes.md" "futures-timer",

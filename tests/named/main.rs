@@ -5,6 +5,7 @@
 mod budgets;
 mod error_types;
 mod files;
+mod hedges;
 mod live;
 mod reach;
 mod refusals;

@@ -81,3 +81,32 @@ async fn an_event_shows_one_that_is_no_error_by_its_name() {
     retry(&options.build(), || async { Err::<(), _>(NoError::Slow(secs(1))) }).await.unwrap_err();
     assert_eq!(texts.try_recv().unwrap().as_deref(), Some("Slow Slow"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_variant_of_one_that_is_no_error_has_a_name_for_an_engine() {
+    #[method_retry(initial_interval_secs = 1, do_not_retry = [NoError::Slow(_)])]
+    async fn run() -> Result<(), NoError> {
+        Ok(())
+    }
+    assert_eq!(run().policy().unwrap().do_not_retry_patterns()[0].failure_type(), Some("Slow"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_that_is_no_error_counts_behind_a_reference() {
+    assert_stopped!(&'static NoError: &NoError::Denied);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_causes_of_one_that_does_not_say_it_is_an_error_count() {
+    #[derive(Debug, thiserror::Error)]
+    #[error("silent")]
+    struct Silent(#[source] Fatal);
+
+    impl Failure for Silent {
+        fn failure_type(&self) -> &'static str {
+            "Silent"
+        }
+    }
+
+    assert_stopped!(Silent: Silent(Fatal));
+}

@@ -106,3 +106,12 @@ async fn a_last_error_that_has_only_text_is_printed_as_that_text() {
     }
     assert_eq!(text().detailed().await.unwrap_err().source().unwrap().to_string(), "refused");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_last_error_that_is_no_failure_is_the_source_itself() {
+    #[method_retry(initial_interval_secs = 1, maximum_attempts = 1)]
+    async fn foreign() -> Result<(), std::fmt::Error> {
+        Err(std::fmt::Error)
+    }
+    assert!(foreign().detailed().await.unwrap_err().source().unwrap().is::<std::fmt::Error>());
+}

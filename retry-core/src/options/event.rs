@@ -14,9 +14,9 @@ use std::time::Duration;
 /// let noisy = method_retry::RetryOptions::builder()
 ///     .on_retry(|retry| eprintln!("attempt {} failed: {}", retry.attempt(), retry.failure_type()));
 /// ```
-#[derive(Debug)]
 pub struct RetryEvent<'a, E: ?Sized = dyn Error + 'a> {
-    pub(crate) function: &'static str,
+    /// Called only if someone reads the name, which for a method takes a shared lock.
+    pub(crate) function: fn() -> &'static str,
     pub(crate) attempt: u32,
     pub(crate) wait: Duration,
     pub(crate) failure_type: &'a str,
@@ -27,7 +27,7 @@ impl<'a, E: ?Sized> RetryEvent<'a, E> {
     /// The path of the function, closure or service that is retried.
     #[must_use]
     pub fn function(&self) -> &'static str {
-        self.function
+        (self.function)()
     }
 
     /// The number of the attempt that failed, from 1.
@@ -63,6 +63,17 @@ impl<'a, E: ?Sized> RetryEvent<'a, E> {
             failure_type: self.failure_type,
             error,
         }
+    }
+}
+
+impl<E: ?Sized + fmt::Debug> fmt::Debug for RetryEvent<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("RetryEvent").field("function", &self.function()))
+            .field("attempt", &self.attempt)
+            .field("wait", &self.wait)
+            .field("failure_type", &self.failure_type)
+            .field("error", &self.error)
+            .finish()
     }
 }
 

@@ -6,13 +6,18 @@ use std::time::Duration;
 
 use crate::policy::{InvalidOptions, StopReason};
 
-pub(super) fn retrying(function: &'static str, attempt: u32, wait: Duration, failure_type: &str) {
+pub(super) fn retrying(
+    function: fn() -> &'static str,
+    attempt: u32,
+    wait: Duration,
+    failure_type: &str,
+) {
     #[cfg(feature = "tracing")]
-    tracing::info!(target: "method_retry", function, attempt, ?wait, failure_type, "retrying");
+    tracing::info!(target: "method_retry", function = function(), attempt, ?wait, failure_type, "retrying");
     #[cfg(feature = "metrics")]
     metrics::counter!(
         "method_retry_retries_total",
-        "function" => function,
+        "function" => function(),
         "failure_type" => failure_type.to_owned(),
     )
     .increment(1);

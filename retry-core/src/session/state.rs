@@ -159,10 +159,10 @@ impl<K: Default> Session<K> {
             self.credit_success(caller.sources);
             return Break(failed.into_ending(StopReason::NonRetryable, attempt, inspector));
         }
-        let function = caller.sources.annotation.function();
+        let function = caller.sources.annotation.name;
         let mut paying_budget = None;
         if let Some(budget) = caller.sources.budget() {
-            budget.name(|| function);
+            budget.name(function);
             let is_free = self.tell_budget(budget, failed.outcome(class, attempt, &chain));
             paying_budget = (!is_free).then_some(budget);
         }
