@@ -59,6 +59,18 @@ async fn a_first_success_allocates_nothing() {
 }
 
 #[test]
+fn calls_that_can_report_progress_reuse_one_flag() {
+    #[method_retry(initial_interval_secs = 1, attempt = attempt)]
+    fn transfer() -> Result<(), ApiError> {
+        attempt.progressed();
+        Ok(())
+    }
+    transfer().unwrap();
+    let calls = || (0..100).for_each(|_| transfer().unwrap());
+    assert_eq!(allocation_counter::measure(calls).count_total, 0);
+}
+
+#[test]
 fn a_call_adds_few_bytes_to_its_future() {
     let unannotated = async { plain(7).await };
     assert!(size_of_val(&annotated(7)) <= size_of_val(&unannotated) + 80);

@@ -117,6 +117,22 @@ fn a_flapping_breaker_is_logged_once_and_its_last_state_is_told() {
 }
 
 #[test]
+fn a_call_that_only_waited_for_the_breaker_has_not_recovered() {
+    let (lines, counters) = watch(async {
+        let (budget, once) =
+            (RetryBudget::default().with_breaker(), every(1).maximum_attempts(1).build());
+        while !budget.is_shut() {
+            fetch(&Flaky::always(), Some(&budget)).with_options(&once).await.unwrap_err();
+        }
+        let (flaky, patient) = (Flaky::new(0), every(600).build());
+        fetch(&flaky, Some(&budget)).with_options(&patient).await.unwrap();
+        assert_eq!(flaky.starts(), [600]);
+    });
+    assert_eq!(containing(&lines, "recovered"), [""; 0]);
+    assert!(!counters.contains_key("method_retry_recoveries_total"));
+}
+
+#[test]
 fn a_clash_with_the_config_is_an_error_once_for_each_install() {
     let (lines, _) = watch(async {
         let capped = RetryOptions::builder().maximum_interval(ms(5)).build();

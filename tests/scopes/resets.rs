@@ -100,6 +100,17 @@ fn a_blocking_helper_can_report_progress_but_a_stale_attempt_cannot() {
         earlier.push(it);
     };
     assert_eq!([each(&stale), each(&stale)], [Err(3), Err(3)]);
+
+    // The second attempt's progress counts once, however often it is told.
+    let second = Mutex::new(None);
+    let repeated = |it: Attempt| {
+        let mut second = second.lock().unwrap();
+        if it.number() == 2 {
+            *second = Some(it);
+        }
+        second.iter().filter(|_| it.number() < 9).for_each(Attempt::progressed);
+    };
+    assert_eq!(each(&repeated), Err(4));
 }
 
 #[tokio::test(start_paused = true)]

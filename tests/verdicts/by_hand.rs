@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use method_retry::{Failure, RetryError, StopReason, method_retry, retry, retry_blocking};
+use method_retry::{Failure, RetryError, StopReason, method_retry, retry_blocking};
 
 use crate::errors::Fatal;
 use crate::support::ApiError::{self, NotFound};
@@ -70,16 +70,6 @@ async fn one_that_is_no_error_keeps_its_meaning_in_an_erased_retry_error() {
     assert_retried!(anyhow::Error: caused());
     assert_stopped!(anyhow::Error: caused(), do_not_retry = ["NoError::Caused"]);
     assert_stopped!(anyhow::Error: caused(), do_not_retry = ["NotFound"]);
-}
-
-#[tokio::test(start_paused = true)]
-async fn an_event_shows_one_that_is_no_error_by_its_name() {
-    let (sender, texts) = std::sync::mpsc::channel();
-    let options = every(1).maximum_attempts(2).on_retry(move |retry| {
-        sender.send(retry.error().map(|error| format!("{error} {error:?}"))).unwrap();
-    });
-    retry(&options.build(), || async { Err::<(), _>(NoError::Slow(secs(1))) }).await.unwrap_err();
-    assert_eq!(texts.try_recv().unwrap().as_deref(), Some("Slow Slow"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -8,6 +8,7 @@ mod classify;
 mod closures;
 mod cuts;
 mod derive;
+mod descriptions;
 mod errors;
 mod flags;
 mod look_alikes;
