@@ -123,3 +123,90 @@ async fn the_receiver_goes_last_also_under_async_trait() {
     timeout(ms(5), log.guard('a').hold(log.guard('b'), log.guard('c'))).await.unwrap_err();
     assert_eq!(log.take(), "cba");
 }
+
+/// Logs a capital when it is cloned, so that a clone's drop can be told from the original's.
+struct Lease(char, Arc<Mutex<String>>);
+
+impl Clone for Lease {
+    fn clone(&self) -> Self {
+        Self(self.0.to_ascii_uppercase(), self.1.clone())
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.1.lock().unwrap().push(self.0);
+    }
+}
+
+impl Lease {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn method(self, _b: Self, c: Self, log: &Log) -> Reply<char> {
+        log.work(self.0.max(c.0)).await
+    }
+}
+
+impl Log {
+    fn lease(&self, name: char) -> Lease {
+        Lease(name, self.0.clone())
+    }
+
+    async fn work(&self, name: char) -> Reply<char> {
+        tokio::task::yield_now().await;
+        self.0.lock().unwrap().push('.');
+        Ok(name)
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clone_lasts_its_attempt_though_the_body_reads_only_a_field_or_nothing() {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn plain(a: Lease, _b: Lease, c: Lease, log: &Log) -> Reply<char> {
+        log.work(a.0.max(c.0)).await
+    }
+
+    #[method_retry(initial_interval_secs = 1, attempt_timeout_secs = 9)]
+    async fn lending(a: Lease, _b: Lease, c: Lease, log: &mut Log) -> Reply<char> {
+        log.work(a.0.max(c.0)).await
+    }
+
+    #[method_retry(initial_interval_secs = 1, hedge = None::<method_retry::Hedge>)]
+    async fn hedged(a: Lease, _b: Lease, c: Lease, log: &Log) -> Reply<char> {
+        log.work(a.0.max(c.0)).await
+    }
+
+    #[async_trait]
+    trait Hold {
+        async fn boxed(self, b: Lease, c: Lease, log: &Log) -> Reply<char>;
+    }
+
+    #[async_trait]
+    impl Hold for Lease {
+        #[method_retry(initial_interval_secs = 1)]
+        async fn boxed(self, b: Lease, c: Lease, log: &Log) -> Reply<char> {
+            log.work(b.0.max(c.0)).await
+        }
+    }
+
+    let mut log = Log::default();
+    for form in 0..5 {
+        let [a, b, c] = ['a', 'b', 'c'].map(|name| log.lease(name));
+        let result = match form {
+            0 => plain(a, b, c, &log).await,
+            1 => lending(a, b, c, &mut log).await,
+            2 => hedged(a, b, c, &log).await,
+            3 => a.boxed(b, c, &log).await,
+            _ => a.method(b, c, &log).await,
+        };
+        assert_eq!((result, log.take()), (Ok('C'), ".CBAcba".into()), "form {form}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_temporary_at_the_end_of_the_body_may_borrow_a_clone() {
+    #[method_retry(initial_interval_secs = 1)]
+    async fn read(shared: Arc<Mutex<u32>>) -> Reply<u32> {
+        Ok(*shared.lock().unwrap())
+    }
+    assert_eq!(read(Arc::new(7.into())).await, Ok(7));
+}

@@ -83,6 +83,12 @@ impl Plan<'_> {
         }
     }
 
+    /// Whether each attempt is an async block around the body.
+    fn has_async_block(&self) -> bool {
+        let is_sole_future = self.sole_future.is_some() && self.lent().next().is_none();
+        self.function.shape != Shape::Blocking && !is_sole_future
+    }
+
     /// With `in_place` the body borrows from its surroundings, so it must take its copies itself.
     fn bindings(&self, in_place: bool) -> Bindings {
         let mut bindings = Bindings::default();
@@ -124,7 +130,10 @@ impl Plan<'_> {
             if argument.name == "self" {
                 allow.extend(quote!(#[allow(clippy::no_effect_underscore_binding)]));
             }
-            if argument.is_named && !in_place {
+            // An async block captures only the fields that it reads. So it takes a clone by a new
+            // name and rebinds it, as an `async fn` does, which keeps it whole until the end.
+            let is_rebound = argument.passing == Passing::Cloned && self.has_async_block();
+            if argument.is_named && !in_place && !is_rebound {
                 place.extend(quote!(#(#attrs)* #allow let #pattern = #value;));
             } else {
                 let fresh = format_ident!("__fresh{position}", span = Span::mixed_site());
