@@ -11,6 +11,7 @@ mod attribute;
 mod breaker;
 mod crowds;
 mod incidents;
+mod outcomes;
 mod restart;
 mod skipping;
 mod tokens;

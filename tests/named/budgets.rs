@@ -73,3 +73,29 @@ async fn each_of_many_budgets_hears_of_its_own_calls() {
         assert_eq!(budget.available(), 10);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_success_under_a_config_is_credited_to_the_budget_of_the_highest_layer() {
+    use method_retry::{RetryBudget, RetryOptions};
+
+    #[method_retry(name = "credited", initial_interval_ms = 0, maximum_attempts = 2, budget = own, options = options)]
+    async fn call(flaky: &Flaky, own: &RetryBudget, options: &RetryOptions) -> Reply {
+        flaky.call().await
+    }
+
+    let _turn = start_with("credited: { expiration: 9s }").await;
+    let budgets = [(); 3].map(|()| RetryBudget::with_refill(1, 1));
+    let [none, own, lower, higher] = [None, Some(0), Some(1), Some(2)].map(|layer| match layer {
+        Some(layer) => RetryOptions::builder().budget(budgets[layer].clone()).build(),
+        None => RetryOptions::default(),
+    });
+    for spent in [&own, &lower, &higher] {
+        call(&Flaky::always(), &budgets[0], spent).await.unwrap_err();
+    }
+    let layers =
+        [(&lower, &higher, [0, 0, 1]), (&lower, &none, [0, 1, 1]), (&none, &none, [1, 1, 1])];
+    for (options, overrides, available) in layers {
+        call(&Flaky::new(0), &budgets[0], options).with_options(overrides).await.unwrap();
+        assert_eq!(budgets.each_ref().map(RetryBudget::available), available);
+    }
+}

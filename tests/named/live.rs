@@ -89,3 +89,11 @@ async fn a_call_that_only_the_config_completes_ends_when_that_is_removed() {
     );
     assert_eq!(flaky.starts(), [0, 1000, 3000]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_calls_own_timeout_wins_over_the_configs_from_the_first_attempt() {
+    let _turn = start_with("live::fetch: { attempt_timeout: 1s }").await;
+    let (flaky, longer) =
+        (Flaky::new(0).taking(secs(3)), RetryOptions::builder().attempt_timeout(secs(5)));
+    assert_eq!(fetch(&flaky).with_options(&longer.build()).await.unwrap(), 1);
+}
