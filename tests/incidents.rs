@@ -148,3 +148,18 @@ fn a_clash_with_the_config_is_an_error_once_for_each_install() {
     assert_eq!(errors.len(), 2);
     assert!(errors[0].contains("initial_interval is 50ms (config `fetch`)"), "{errors:?}");
 }
+
+#[cfg(feature = "tower")]
+#[test]
+fn a_response_that_the_layer_does_not_retry_is_no_give_up() {
+    use tower::{Layer, ServiceExt};
+
+    let (lines, counters) = watch(async {
+        let service = tower::service_fn(|_| async {
+            Ok::<_, ApiError>(http::Response::builder().status(404).body(()).unwrap())
+        });
+        let layered = method_retry::tower::RetryLayer::new(every(1).build()).layer(service);
+        assert_eq!(layered.oneshot(http::Request::new(())).await.unwrap().status(), 404);
+    });
+    assert_eq!((lines, counters), (Vec::new(), BTreeMap::new()));
+}

@@ -116,6 +116,13 @@ impl Project<'_> {
         self.write(500)?;
         self.cargo(arguments)
     }
+
+    /// The size of the stripped release build with this many functions.
+    fn kibibytes(&self, functions: usize) -> Result<u64> {
+        self.write(functions)?;
+        self.cargo(&["build", "--release"])?;
+        Ok(fs::metadata(self.folder.join("target/release/user"))?.len() / 1024)
+    }
 }
 
 fn cpu_of_children() -> Result<f64> {
@@ -128,16 +135,19 @@ fn cpu_of_children() -> Result<f64> {
 pub fn print(scratch: &Path) -> Result<()> {
     println!("### Builds, in CPU seconds\n");
     println!(
-        "| | One function: clean build | 500 functions: check | Release build | Stripped KiB |"
+        "| | One function: clean build | Stripped KiB | 500 functions: check | Release build | Stripped KiB |"
     );
-    println!("|---|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|");
     for (index, contender) in CONTENDERS.iter().enumerate() {
         let project = Project { folder: scratch.join(format!("user-{index}")), contender };
         project.write(1)?;
         let clean = project.clean_build()?;
         let (check, release) = (project.many(&["check"])?, project.many(&["build", "--release"])?);
-        let size = fs::metadata(project.folder.join("target/release/user"))?.len() / 1024;
-        println!("| {} | {clean:.1} | {check:.2} | {release:.1} | {size} |", contender.name);
+        let (small, size) = (project.kibibytes(1)?, project.kibibytes(500)?);
+        println!(
+            "| {} | {clean:.1} | {small} | {check:.2} | {release:.1} | {size} |",
+            contender.name
+        );
     }
     print_blocking(scratch)
 }

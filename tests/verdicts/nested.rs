@@ -115,3 +115,8 @@ async fn a_last_error_that_is_no_failure_is_the_source_itself() {
     }
     assert!(foreign().detailed().await.unwrap_err().source().unwrap().is::<std::fmt::Error>());
 }
+
+#[test]
+fn two_calls_that_are_aborted_alike_give_equal_errors() {
+    assert_eq!(invalid().into_inner(), invalid().into_inner());
+}
