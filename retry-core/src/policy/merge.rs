@@ -120,7 +120,7 @@ impl<'a> Sources<'a> {
 
     /// The annotation's time limits, if the merge is known to be valid and to have no others.
     #[inline]
-    pub(crate) fn knsame_limits(self) -> Option<FirstLimits> {
+    pub(crate) fn known_limits(self) -> Option<FirstLimits> {
         let is_known = match (self.options, self.overrides) {
             // The compiler has checked the annotation, unless it left fields to `options = …`.
             (None, None) => !self.keys().options,

@@ -22,7 +22,7 @@ impl<K: Default> Session<K> {
         {
             return None;
         }
-        let limits = summary.limits().or_else(|| own.knsame_limits())?;
+        let limits = summary.limits().or_else(|| own.known_limits())?;
         Some(self.first_attempt(limits, own.keys()))
     }
 

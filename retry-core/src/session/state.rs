@@ -45,7 +45,7 @@ impl<K: Default> Session<K> {
         if let Some((link, summary)) = sources.annotation.summary() {
             return self.start_configured(sources, link, summary);
         }
-        let limits = sources.knsame_limits().filter(|_| !self.has_retry_state())?;
+        let limits = sources.known_limits().filter(|_| !self.has_retry_state())?;
         if sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
