@@ -15,7 +15,6 @@ use crate::failure::{ApplicationFailure, ByFailure, Failure, Inspect, Inspector}
 use crate::hedge::Hedge;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::StopReason;
-use crate::rare::Rare;
 use crate::session::{Attempt, Hooks};
 use crate::time::{BoxedSleep, InlineSleep};
 
@@ -23,7 +22,7 @@ type Exchanges<S, R, F, T, E> =
     Driver<Exchange<S, R>, Sending<S, R, F>, RetryOptions, Option<Result<T, E>>, BoxedSleep>;
 
 type HedgedExchanges<S, R, F, Answer> = Driver<
-    Hedged<Exchange<S, R>, Hedge, Option<Answer>, InlineSleep>,
+    Hedged<Exchange<S, R, Tethers>, Hedge, Option<Answer>, InlineSleep>,
     Copies<Sending<S, R, F>, Answer, Option<Answer>, InlineSleep>,
     RetryOptions,
     Option<Answer>,
@@ -62,11 +61,13 @@ where
         hedge: Option<&Hedge>,
     ) -> Self {
         let overrides = request.retry_options().cloned();
-        let exchange = Exchange { service, request: Some(request), tethers: Rare::default() };
         let driver = match hedge {
-            None => Drivers::Plain { driver: Driver::new(exchange, options) },
+            None => {
+                Drivers::Plain { driver: Driver::new(Exchange::new(service, request), options) }
+            }
             Some(hedge) => Drivers::Hedged {
                 driver: out_of_line(|| {
+                    let exchange = Exchange::new(service, request);
                     Box::pin(Driver::new(Hedged::new(exchange, Some(hedge.clone())), options))
                 }),
             },
@@ -115,16 +116,26 @@ pub(super) fn unavailable<E: Failure>(error: E) -> RetryError<E> {
     RetryError::failed(StopReason::NonRetryable, 0, error, ByFailure::INSPECTOR)
 }
 
-struct Exchange<S, R> {
+/// To the streaming bodies of a hedged attempt's copies.
+type Tethers = Option<[Tether; 2]>;
+
+struct Exchange<S, R, T = ()> {
     /// Ready for the first attempt. Later ones use clones.
     service: S,
     /// What the next attempt sends.
     request: Option<R>,
-    /// To the streaming bodies of a hedged attempt's copies.
-    tethers: Rare<Box<[Tether; 2]>>,
+    /// [`Tethers`], if the layer hedges.
+    tethers: T,
 }
 
-impl<S, R> Operation for Exchange<S, R>
+impl<S, R, T: Default> Exchange<S, R, T> {
+    #[inline]
+    fn new(service: S, request: R) -> Self {
+        Self { service, request: Some(request), tethers: T::default() }
+    }
+}
+
+impl<S, R, T> Operation for Exchange<S, R, T>
 where
     S: Service<R, Error: Failure> + Clone,
     R: RetryRequest<S::Response>,
@@ -163,7 +174,7 @@ where
     }
 }
 
-impl<S, R> Hedgeable for Exchange<S, R>
+impl<S, R> Hedgeable for Exchange<S, R, Tethers>
 where
     S: Service<R, Error: Failure> + Clone,
     R: RetryRequest<S::Response>,
@@ -172,7 +183,7 @@ where
         let first = self.request.as_mut().and_then(R::tether);
         let sending = self.start(attempt);
         let second = self.request.as_mut().and_then(R::tether);
-        *self.tethers = first.zip(second).map(|both| Box::new(both.into()));
+        self.tethers = first.zip(second).map(Into::into);
         sending
     }
 
@@ -194,7 +205,7 @@ where
     }
 }
 
-impl<S, R> Hooks<S::Response, S::Error> for Exchange<S, R>
+impl<S, R, T> Hooks<S::Response, S::Error> for Exchange<S, R, T>
 where
     S: Service<R, Error: Failure>,
     R: RetryRequest<S::Response>,
