@@ -17,7 +17,7 @@ use super::pacer::Pacer;
 use crate::hedge::{Hedge, Meter, Race};
 use crate::options::Annotation;
 use crate::policy::{Sources, VariantName};
-use crate::session::{Attempt, CopyVerdict, Slot, copy_sent, copy_won, judge_copy};
+use crate::session::{Attempt, CopyVerdict, Session, Slot, copy_sent, copy_won, judge_copy};
 use crate::time::{Clock, Instant, Sleeper, after};
 
 /// The operation `O`, hedged by `H`. `K` holds a result, and `W` is where the timer lives.
@@ -99,33 +99,13 @@ where
     #[inline]
     fn poll_attempt(
         &mut self,
-        mut copies: Pin<&mut Self::Started>,
+        copies: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
         pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
         invocation: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished> {
         let (session, sources) = pacer.session(&invocation);
-        // An attempt that cannot be copied adds nothing to the allowance or the latencies.
-        if mem::take(copies.as_mut().project().is_new) && self.inner.can_copy() {
-            self.meter.start();
-        }
-        let mut race = copies.as_mut().project().race;
-        if race.started() == 1 {
-            if let Poll::Ready((_, finished)) = race.as_mut().poll_copies(cx) {
-                self.meter.ended();
-                return Poll::Ready(Ended::Alone(finished));
-            }
-            if let Some(due) = self.meter.note_pending() {
-                race.as_mut().set_alarm(Some(due));
-            }
-            ready!(race.poll_alarm(cx));
-            if !(session.allows_copy(sources) && self.send_copy(copies.as_mut(), sources)) {
-                return Poll::Pending;
-            }
-        }
-        let result = ready!(self.poll_race(copies, cx, sources));
-        self.meter.dropped();
-        Poll::Ready(Ended::Raced(result))
+        self.poll_hedged(copies, cx, session, sources)
     }
 
     #[inline]
@@ -154,6 +134,38 @@ where
     K: Slot<ResultOf<O>>,
     W: Sleeper,
 {
+    /// Polls the first copy, and sends a second once that one is slow.
+    #[inline]
+    pub(super) fn poll_hedged(
+        &mut self,
+        mut copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
+        cx: &mut Context<'_>,
+        session: &mut Session<impl Default>,
+        sources: Sources<'_>,
+    ) -> Poll<Ended<O::Finished, ResultOf<O>>> {
+        // An attempt that cannot be copied adds nothing to the allowance or the latencies.
+        if mem::take(copies.as_mut().project().is_new) && self.inner.can_copy() {
+            self.meter.start();
+        }
+        let mut race = copies.as_mut().project().race;
+        if race.started() == 1 {
+            if let Poll::Ready((_, finished)) = race.as_mut().poll_copies(cx) {
+                self.meter.ended();
+                return Poll::Ready(Ended::Alone(finished));
+            }
+            if let Some(due) = self.meter.note_pending() {
+                race.as_mut().set_alarm(Some(due));
+            }
+            ready!(race.poll_alarm(cx));
+            if !(session.allows_copy(sources) && self.send_copy(copies.as_mut(), sources)) {
+                return Poll::Pending;
+            }
+        }
+        let result = ready!(self.poll_race(copies, cx, sources));
+        self.meter.dropped();
+        Poll::Ready(Ended::Raced(result))
+    }
+
     /// Starts the second copy, if the hedge can afford it.
     #[cold]
     fn send_copy(

@@ -7,13 +7,12 @@ use std::pin::pin;
 use super::closure::{ByClassifier, ByFlags, Closure, HasKeys};
 use super::hedgeable::Hedgeable;
 use super::hedged::Hedged;
-use super::invocation::Invocation;
 use super::operation::Operation;
-use super::pacer::Pacer;
 use crate::failure::{Failure, FailureClass};
 use crate::hedge::Hedge;
-use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Slot};
-use crate::time::{BoxedSleep, Clock, InlineSleep};
+use crate::policy::Sources;
+use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Session, Slot};
+use crate::time::{Clock, InlineSleep};
 
 impl Hedge {
     /// Calls `operation`, and once more if its future is slow. It does not retry.
@@ -80,9 +79,10 @@ where
     let mut hedged = Hedged::<_, _, K, InlineSleep>::new(closure, Some(hedge));
     let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Runtime)));
     poll_fn(|cx| {
-        let pacer = pin!(Pacer::<(), (), BoxedSleep>::new(()));
-        let invocation = Invocation::new(Closure::<F, H, T, E, false>::ANNOTATION, (), ());
-        hedged.poll_attempt(copies.as_mut(), cx, pacer, invocation).map(|it| hedged.finish(it))
+        // There are no retries to remember, but a session still knows whether the scope has stopped.
+        let session = &mut Session::<()>::default();
+        let sources = Sources::new(Closure::<F, H, T, E, false>::ANNOTATION);
+        hedged.poll_hedged(copies.as_mut(), cx, session, sources).map(|it| hedged.finish(it))
     })
     .await
 }

@@ -44,7 +44,7 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     pub(super) fn poll_start<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        invocation: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
         hooks: &mut dyn Hooks<T, E>,
     ) -> Poll<Next<T, Form::Error>>
     where
@@ -67,7 +67,7 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     pub(super) fn poll_turn<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        invocation: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
         hooks: &mut dyn Hooks<T, E>,
     ) -> Poll<Next<T, Form::Error>>
     where
@@ -117,9 +117,9 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
 
     /// Ends the call with a success.
     #[inline(always)]
-    pub(super) fn after_success<Form>(
+    pub(super) fn after_success<Form: Copy>(
         self: Pin<&mut Self>,
-        invocation: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
     ) {
         if self.session.has_retry_state() {
             self.after_recovery(invocation);
@@ -130,7 +130,10 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
 
     #[cold]
     #[inline(never)]
-    fn after_recovery<Form>(self: Pin<&mut Self>, invocation: Invocation<impl OptionsSlot, Form>) {
+    fn after_recovery<Form: Copy>(
+        self: Pin<&mut Self>,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
+    ) {
         let (session, sources) = self.session(&invocation);
         session.after_success(sources);
         session.end();
@@ -142,7 +145,7 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     pub(super) fn end_or_wait<T, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        invocation: Invocation<impl OptionsSlot, Form>,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
         hooks: &mut dyn Hooks<T, E>,
         failed: Failed<T, E>,
     ) -> Poll<Result<T, Form::Error>>
