@@ -9,9 +9,13 @@ use std::time::Duration;
 use super::error_form::ErrorForm;
 use super::operation::Operation;
 use super::options_slot::OptionsSlot;
+use crate::options::Annotation;
+use crate::policy::Sources;
 use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Ending, Failed, Session, Step};
 use crate::time::{Instant, after};
+
+type BlockingSession<T, E> = Session<Option<Result<T, E>>>;
 
 /// Runs `operation` on this thread until the session says to stop.
 #[inline]
@@ -23,38 +27,69 @@ where
     Form: ErrorForm<O::Error>,
     O: Operation<Started = F, Finished = F>,
 {
-    let sources = options.sources(O::ANNOTATION, None);
-    let (mut session, mut failed) = (Session::default(), None);
-    let mut first = session.start_at_once(sources);
+    let (mut session, sources) = (Session::default(), options.sources(O::ANNOTATION, None));
+    let failed = match session.start_at_once(sources) {
+        Some(first) => match run_attempt(&mut operation, first, &session, sources) {
+            Ok(value) => return Ok(value),
+            Err(failed) => Some(failed),
+        },
+        None => None,
+    };
+    keep_trying::<Form, O, F>(operation, O::ANNOTATION, options, session, failed)
+}
+
+/// The loop that follows a first attempt which failed, or could not start at once.
+///
+/// It is given the annotation because options know one by its address, and a constant may have
+/// another address in another function.
+#[cold]
+#[inline(never)]
+fn keep_trying<Form, O, F>(
+    mut operation: O,
+    annotation: &'static Annotation,
+    options: &impl OptionsSlot,
+    mut session: BlockingSession<O::Ok, O::Error>,
+    mut failed: Option<Failed<O::Ok, O::Error>>,
+) -> Result<O::Ok, Form::Error>
+where
+    Form: ErrorForm<O::Error>,
+    O: Operation<Started = F, Finished = F>,
+{
+    let sources = options.sources(annotation, None);
     loop {
-        let attempt = if let Some(first) = first.take() {
-            first
-        } else {
-            let caller =
-                Caller { sources, hooks: operation.hooks(), is_detailed: Form::IS_DETAILED };
-            match next_attempt(&mut session, caller, failed) {
-                Continue(attempt) => attempt,
-                Break(ending) => return ending.map_err(Form::from),
-            }
+        let caller = Caller { sources, hooks: operation.hooks(), is_detailed: Form::IS_DETAILED };
+        let attempt = match next_attempt(&mut session, caller, failed) {
+            Continue(attempt) => attempt,
+            Break(ending) => return ending.map_err(Form::from),
         };
-        let finished = {
-            let _deadline = attempt.deadline.map(Deadline::enter);
-            operation.start(attempt)
-        };
-        match Failed::check(operation.finish(finished), operation.hooks()) {
-            Ok(value) => {
-                session.after_success(sources);
-                return Ok(value);
-            }
+        match run_attempt(&mut operation, attempt, &session, sources) {
+            Ok(value) => return Ok(value),
             Err(failure) => failed = Some(failure),
         }
     }
 }
 
+/// Runs one attempt, and tells the session if it succeeds.
+#[inline]
+fn run_attempt<O: Operation<Started = F, Finished = F>, F>(
+    operation: &mut O,
+    attempt: Attempt,
+    session: &BlockingSession<O::Ok, O::Error>,
+    sources: Sources<'_>,
+) -> Result<O::Ok, Failed<O::Ok, O::Error>> {
+    let finished = {
+        let _deadline = attempt.deadline.map(Deadline::enter);
+        operation.start(attempt)
+    };
+    let value = Failed::check(operation.finish(finished), operation.hooks())?;
+    session.after_success(sources);
+    Ok(value)
+}
+
 /// Tells the session of a failure, and sleeps until an attempt may start or the call ends.
 #[cold]
 pub(super) fn next_attempt<T, E>(
-    session: &mut Session<Option<Result<T, E>>>,
+    session: &mut BlockingSession<T, E>,
     mut caller: Caller<'_, T, E>,
     failed: Option<Failed<T, E>>,
 ) -> ControlFlow<Ending<T, E>, Attempt> {

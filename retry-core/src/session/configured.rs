@@ -1,5 +1,7 @@
 //! The fast path under a config. It reads the function's one-word `Summary`, not the config.
 
+#![expect(clippy::inline_always, reason = "out of line, they add 100 instructions to every call")]
+
 use super::attempt::Attempt;
 use super::report;
 use super::state::Session;
@@ -9,7 +11,7 @@ use crate::policy::{Snapshot, Sources};
 
 impl<K: Default> Session<K> {
     /// The first attempt under a config that bears on it, if the summary is enough to start it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start_configured(
         &mut self,
         own: Sources<'_>,
@@ -17,7 +19,6 @@ impl<K: Default> Session<K> {
         summary: Summary,
     ) -> Option<Attempt> {
         if !is_enough(summary, own)
-            || self.has_retry_state()
             || summary.budget(link, own.own_budget).is_some_and(RetryBudget::is_shut)
         {
             return None;
@@ -26,7 +27,7 @@ impl<K: Default> Session<K> {
         Some(self.first_attempt(limits, own.keys()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn credit_configured(&self, own: Sources<'_>, link: &ConfigLink, summary: Summary) {
         if is_enough(summary, own) {
             self.credit_success(Sources {
@@ -55,7 +56,7 @@ impl<K: Default> Session<K> {
 }
 
 /// Whether the summary tells the whole story, which it does unless the config may clash with the call.
-#[inline]
+#[inline(always)]
 fn is_enough(summary: Summary, own: Sources<'_>) -> bool {
     let can_return_timeout = own.annotation.converts
         || own.keys().blocking

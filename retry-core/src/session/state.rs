@@ -1,5 +1,7 @@
 //! The steps of a call. A driver asks before each attempt, and tells of each outcome.
 
+#![expect(clippy::inline_always, reason = "out of line, each adds 40 instructions to every call")]
+
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::task::Waker;
 use std::time::Duration;
@@ -39,13 +41,15 @@ impl<K: Default> Session<K> {
     /// The first attempt, if it can start without a merge. With nothing set at run time, this
     /// folds to a constant.
     #[inline(always)]
-    #[expect(clippy::inline_always, reason = "out of line, it adds 40 instructions to every call")]
     pub(crate) fn start_at_once(&mut self, sources: Sources<'_>) -> Option<Attempt> {
+        if self.has_retry_state() {
+            return None;
+        }
         #[cfg(feature = "config")]
         if let Some((link, summary)) = sources.annotation.summary() {
             return self.start_configured(sources, link, summary);
         }
-        let limits = sources.known_limits().filter(|_| !self.has_retry_state())?;
+        let limits = sources.known_limits()?;
         if sources.budget().is_some_and(RetryBudget::is_shut) {
             return None;
         }
@@ -59,7 +63,7 @@ impl<K: Default> Session<K> {
     }
 
     /// Starts the clock, if one of the `limits` needs it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn first_attempt(&mut self, limits: FirstLimits, keys: &Keys) -> Attempt {
         let mut deadline = None;
         if limits.needs_clock {
@@ -101,7 +105,7 @@ impl<K: Default> Session<K> {
         retries.take_turn(caller, &situation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
         if let Some(retries) = &*self.retries {
             retries.report_success(sources.annotation);

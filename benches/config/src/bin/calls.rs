@@ -11,9 +11,10 @@ async fn work(id: u64) -> io::Result<u64> {
     black_box(Ok(id))
 }
 
+/// Each `N` is a function of its own. A program with only one would have more of the library inlined.
 #[method_retry(initial_interval_ms = 10, maximum_attempts = 5)]
-async fn attribute(id: u64) -> io::Result<u64> {
-    work(id).await
+async fn attribute<const N: u64>(id: u64) -> io::Result<u64> {
+    work(id + N).await
 }
 
 fn schedule() -> ExponentialBuilder {
@@ -49,7 +50,9 @@ fn main() {
     }
     let run = || match &*arguments[1] {
         "none" => repeat(calls.into(), work),
-        "attribute" => repeat(calls.into(), attribute),
+        "attribute" => repeat(calls.into(), attribute::<0>),
+        "attribute-1" => repeat(calls.into(), attribute::<1>),
+        "attribute-2" => repeat(calls.into(), attribute::<2>),
         "backon" => repeat(calls.into(), backon),
         "backon-timeout" => repeat(calls.into(), backon_timeout),
         other => panic!("unknown contender `{other}`"),
