@@ -37,11 +37,11 @@ impl<P> Drop for Rare<P> {
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
-        fn free<P>(pointer: P) {
-            drop(pointer);
+        fn free<P>(pointer: &mut Option<P>) {
+            *pointer = None;
         }
         if self.is_some() {
-            free(self.take());
+            free(self);
         }
     }
 }
