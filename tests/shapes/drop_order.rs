@@ -63,17 +63,26 @@ async fn however_an_async_call_ends() {
 
 #[test]
 fn when_a_blocking_call_returns_or_panics() {
-    #[method_retry(initial_interval_ms = 1, no_clone = [a, c])]
-    fn run(a: Guard, b: Arc<Guard>, c: Guard, succeed: bool) -> Reply<[char; 3]> {
-        assert!(succeed);
+    #[method_retry(initial_interval_ms = 0, maximum_attempts = 2, no_clone = [a, c], attempt = it)]
+    fn run(
+        a: Guard,
+        b: Arc<Guard>,
+        c: Guard,
+        failures: u32,
+        panics: bool,
+    ) -> Result<[char; 3], u8> {
+        if it.number() <= failures {
+            return Err(0);
+        }
+        assert!(!panics);
         Ok([a.0, b.0, c.0])
     }
 
     let log = Log::default();
-    for succeed in [true, false] {
+    for (failures, panics) in [(0, false), (0, true), (1, false), (1, true), (2, false)] {
         let [a, b, c] = ['a', 'b', 'c'].map(|name| log.guard(name));
-        let ended = catch_unwind(|| run(a, b.into(), c, succeed));
-        assert_eq!((ended.is_ok(), log.take()), (succeed, "cba".into()));
+        let ended = catch_unwind(|| run(a, b.into(), c, failures, panics).is_ok()).ok();
+        assert_eq!((ended, log.take()), ((!panics).then_some(failures < 2), "cba".into()));
     }
 }
 

@@ -40,8 +40,9 @@ where
 
 /// The loop that follows a first attempt which failed, or could not start at once.
 ///
-/// It is given the annotation because options know one by its address, and a constant may have
-/// another address in another function.
+/// It takes `annotation` from `block`, because `Validated` remembers the address of its keys, and
+/// `O::ANNOTATION` may have another address here. `session` drops before `operation`, so the call
+/// leaves the budget before its arguments go.
 #[cold]
 #[inline(never)]
 fn keep_trying<Form, O, F>(

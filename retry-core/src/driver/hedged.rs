@@ -20,25 +20,25 @@ use crate::policy::{Sources, VariantName};
 use crate::session::{Attempt, CopyVerdict, Session, Slot, copy_sent, copy_won, judge_copy};
 use crate::time::{Clock, Instant, Sleeper, after};
 
-/// The operation `O`, hedged by `H`. `K` holds a result, and `W` is where the timer lives.
-pub struct Hedged<O, H: Borrow<Hedge>, K, W> {
+/// The operation `O`, hedged by `H`. `Keep` holds a result, and `Sleep` is where the timer lives.
+pub struct Hedged<O, H: Borrow<Hedge>, Keep, Sleep> {
     inner: O,
     meter: Meter<H>,
     /// When the hint of a copy that failed in the running attempt is over.
     hint_ends: Option<Instant>,
-    types: PhantomData<fn() -> (K, W)>,
+    types: PhantomData<fn() -> (Keep, Sleep)>,
 }
 
 pin_project! {
     /// A hedged attempt. `F` is one copy's future, and `R` the result made from its output.
-    pub struct Copies<F, R, K, W> {
+    pub struct Copies<F, R, Keep, Sleep> {
         #[pin]
-        race: Race<F, W>,
+        race: Race<F, Sleep>,
         attempt: Attempt,
-        // Not yet counted by the hedge. An attempt that is polled by itself never is.
+        // Not yet counted by the hedge. The attempt of `Retry::once` never is.
         is_new: bool,
         // A failure with a hint, which the other copy's failure must not hide.
-        hinted: K,
+        hinted: Keep,
         hint: Option<Duration>,
         result: PhantomData<fn() -> R>,
     }
@@ -53,25 +53,25 @@ pub enum Ended<Finished, R> {
 
 type ResultOf<O> = Result<<O as Operation>::Ok, <O as Operation>::Error>;
 
-impl<O, H: Borrow<Hedge>, K, W> Hedged<O, H, K, W> {
+impl<O, H: Borrow<Hedge>, Keep, Sleep> Hedged<O, H, Keep, Sleep> {
     #[inline]
     pub(crate) fn new(inner: O, hedge: Option<H>) -> Self {
         Self { inner, meter: Meter::new(hedge), hint_ends: None, types: PhantomData }
     }
 }
 
-impl<O, F, H, K, W> Operation for Hedged<O, H, K, W>
+impl<O, F, H, Keep, Sleep> Operation for Hedged<O, H, Keep, Sleep>
 where
     O: Hedgeable<Started = F>,
     F: Future<Output = O::Finished>,
     H: Borrow<Hedge>,
-    K: Slot<ResultOf<O>>,
-    W: Sleeper,
+    Keep: Slot<ResultOf<O>>,
+    Sleep: Sleeper,
 {
     type Ok = O::Ok;
     type Error = O::Error;
     type Hooks = O::Hooks;
-    type Started = Copies<F, ResultOf<O>, K, W>;
+    type Started = Copies<F, ResultOf<O>, Keep, Sleep>;
     type Finished = Ended<O::Finished, ResultOf<O>>;
 
     const ANNOTATION: &'static Annotation = O::ANNOTATION;
@@ -90,7 +90,7 @@ where
             race,
             attempt,
             is_new: true,
-            hinted: K::default(),
+            hinted: Keep::default(),
             hint: None,
             result: PhantomData,
         }
@@ -126,19 +126,19 @@ where
     }
 }
 
-impl<O, F, H, K, W> Hedged<O, H, K, W>
+impl<O, F, H, Keep, Sleep> Hedged<O, H, Keep, Sleep>
 where
     O: Hedgeable<Started = F>,
     F: Future<Output = O::Finished>,
     H: Borrow<Hedge>,
-    K: Slot<ResultOf<O>>,
-    W: Sleeper,
+    Keep: Slot<ResultOf<O>>,
+    Sleep: Sleeper,
 {
-    /// Polls the first copy, and sends a second once that one is slow.
+    /// Polls the first copy, sends a second once that one is slow, and then polls their race.
     #[inline]
     pub(super) fn poll_hedged(
         &mut self,
-        mut copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
+        mut copies: Pin<&mut Copies<F, ResultOf<O>, Keep, Sleep>>,
         cx: &mut Context<'_>,
         session: &mut Session<impl Default>,
         sources: Sources<'_>,
@@ -170,7 +170,7 @@ where
     #[cold]
     fn send_copy(
         &mut self,
-        copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
+        copies: Pin<&mut Copies<F, ResultOf<O>, Keep, Sleep>>,
         sources: Sources<'_>,
     ) -> bool {
         let copies = copies.project();
@@ -185,7 +185,7 @@ where
     #[cold]
     fn poll_race(
         &mut self,
-        copies: Pin<&mut Copies<F, ResultOf<O>, K, W>>,
+        copies: Pin<&mut Copies<F, ResultOf<O>, Keep, Sleep>>,
         cx: &mut Context<'_>,
         sources: Sources<'_>,
     ) -> Poll<ResultOf<O>> {
@@ -236,7 +236,7 @@ where
 }
 
 /// Polled by itself, as by [`Retry::once`](crate::Retry::once), an attempt gets no second copy.
-impl<F: Future, R, K, W: Sleeper> Future for Copies<F, R, K, W> {
+impl<F: Future, R, Keep, Sleep: Sleeper> Future for Copies<F, R, Keep, Sleep> {
     type Output = Ended<F::Output, R>;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {

@@ -79,7 +79,7 @@ where
     let mut hedged = Hedged::<_, _, K, InlineSleep>::new(closure, Some(hedge));
     let mut copies = pin!(hedged.start(Attempt::new(1, None, None, Clock::Runtime)));
     poll_fn(|cx| {
-        // There are no retries to remember, but a session still knows whether the scope has stopped.
+        // An empty session is enough to read the scope's stop signal and deadline.
         let session = &mut Session::<()>::default();
         let sources = Sources::new(Closure::<F, H, T, E, false>::ANNOTATION);
         hedged.poll_hedged(copies.as_mut(), cx, session, sources).map(|it| hedged.finish(it))

@@ -30,7 +30,7 @@ pub trait Operation {
     /// The failure types of the error's variants.
     const VARIANT_NAME: VariantName = |_| None;
 
-    /// Usable only between attempts.
+    /// Not usable while a running attempt holds lent arguments.
     fn hooks(&mut self) -> &mut Self::Hooks;
 
     /// Starts an attempt.

@@ -9,7 +9,7 @@ use crate::budget::RetryBudget;
 use crate::options::{Annotation, ConfigLink, RetryOptions, Summary};
 use crate::policy::{Snapshot, Sources};
 
-impl<K: Default> Session<K> {
+impl<Keep: Default> Session<Keep> {
     /// The first attempt under a config that bears on it, if the summary is enough to start it.
     #[inline(always)]
     pub(super) fn start_configured(
@@ -39,8 +39,8 @@ impl<K: Default> Session<K> {
         }
     }
 
-    /// It takes the sources apart, because a pointer to them would keep the compiler from folding
-    /// them on the usual path. That would cost each call 80 instructions.
+    /// Credits the budget of the full merge. It takes the sources one by one, because a pointer to
+    /// them would keep the compiler from folding them, and cost each call 80 instructions.
     #[inline(never)]
     fn credit_merged(
         &self,
@@ -55,7 +55,7 @@ impl<K: Default> Session<K> {
     }
 }
 
-/// Whether the summary tells the whole story, which it does unless the config may clash with the call.
+/// Whether the summary is complete, and the config cannot clash with the call.
 #[inline(always)]
 fn is_enough(summary: Summary, own: Sources<'_>) -> bool {
     let can_return_timeout = own.annotation.converts

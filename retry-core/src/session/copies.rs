@@ -11,7 +11,7 @@ use crate::budget::RetryBudget;
 use crate::failure::{Chain, FailureClass};
 use crate::policy::{Snapshot, Sources};
 
-impl<K: Default> Session<K> {
+impl<Keep: Default> Session<Keep> {
     /// Whether the time limits, the scope and the breaker let the running attempt have a copy.
     pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
         let config = Snapshot::take(sources.annotation);

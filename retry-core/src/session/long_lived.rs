@@ -6,7 +6,7 @@ use super::situation::Situation;
 use super::state::Session;
 use crate::policy::Sources;
 
-impl<K: Default> Session<K> {
+impl<Keep: Default> Session<Keep> {
     /// Moves the session out, to one that keeps another type of result. A kept result is dropped.
     pub(crate) fn take_as<Other: Default>(&mut self) -> Session<Other> {
         let mut other = Session { started: self.started.take(), ..Session::default() };
@@ -37,7 +37,7 @@ impl<K: Default> Session<K> {
 }
 
 #[cfg(feature = "stream")]
-impl<K: Default> Session<K> {
+impl<Keep: Default> Session<Keep> {
     /// Tells the budget of a success, though the attempt goes on.
     pub(crate) fn after_first_item(&mut self, sources: Sources<'_>) {
         self.after_success(sources);

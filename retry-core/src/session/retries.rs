@@ -21,7 +21,7 @@ const PROMPT_DIVISOR: u32 = 4;
 
 /// All that a first success does not need.
 #[derive(Default)]
-pub(super) struct Retries<K> {
+pub(super) struct Retries<Keep> {
     /// The attempts that have started.
     pub(super) attempts: u32,
     /// The attempts since the last reset, and the turns that the budget skipped.
@@ -32,14 +32,14 @@ pub(super) struct Retries<K> {
     /// Until when a success of that attempt counts as prompt.
     pub(super) prompt_until: Option<Instant>,
     /// The last result, if the call could end in this wait.
-    pub(super) kept: K,
+    pub(super) kept: Keep,
     /// The text of the last error, for an `Aborted` to quote.
     pub(super) last_text: Option<Box<str>>,
     pub(super) was_cut: bool,
     pub(super) listeners: Box<[Listener]>,
 }
 
-impl<K> Retries<K> {
+impl<Keep> Retries<Keep> {
     /// Starts the next attempt, skips it if the budget cannot fund it, or ends the call.
     pub(super) fn take_turn<T, E>(
         &mut self,
@@ -47,7 +47,7 @@ impl<K> Retries<K> {
         situation: &Situation,
     ) -> Step<T, E>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
         self.listeners = Box::default();
         let interruption = situation.interruption();
@@ -87,7 +87,7 @@ impl<K> Retries<K> {
         situation: &Situation,
     ) -> Option<Step<T, E>>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
         // A new config may have taken the budget away.
         let ticket = self.ticket.take().filter(|it| situation.policy.budget() == Some(it.budget()));
@@ -118,7 +118,7 @@ impl<K> Retries<K> {
         reason: StopReason,
     ) -> Option<Ending<T, E>>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
         let failed = match self.kept.take().filter(|_| reason != StopReason::TimedOut) {
             Some(Ok(value)) => Failed::NotReady(value),

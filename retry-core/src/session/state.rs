@@ -1,6 +1,6 @@
 //! The steps of a call. A driver asks before each attempt, and tells of each outcome.
 
-#![expect(clippy::inline_always, reason = "out of line, each adds 40 instructions to every call")]
+#![expect(clippy::inline_always, reason = "a first success must fold into the function's own code")]
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::task::Waker;
@@ -23,23 +23,22 @@ use crate::rare::Rare;
 use crate::scope::{current_deadline, current_limits};
 use crate::time::{Instant, after};
 
-/// The state of one call. `K` holds its last result through a wait.
-pub struct Session<K> {
+/// The state of one call. `Keep` holds its last result through a wait.
+pub struct Session<Keep> {
     /// When the call began, if a limit needs to know.
     pub(super) started: Option<Instant>,
-    pub(super) retries: Rare<Box<Retries<K>>>,
+    pub(super) retries: Rare<Box<Retries<Keep>>>,
 }
 
-impl<K> Default for Session<K> {
+impl<Keep> Default for Session<Keep> {
     #[inline]
     fn default() -> Self {
         Self { started: None, retries: Rare::default() }
     }
 }
 
-impl<K: Default> Session<K> {
-    /// The first attempt, if it can start without a merge. With nothing set at run time, this
-    /// folds to a constant.
+impl<Keep: Default> Session<Keep> {
+    /// The first attempt, unless the call has already waited, needs a merge, or meets a shut breaker.
     #[inline(always)]
     pub(crate) fn start_at_once(&mut self, sources: Sources<'_>) -> Option<Attempt> {
         if self.has_retry_state() {
@@ -56,7 +55,7 @@ impl<K: Default> Session<K> {
         Some(self.first_attempt(limits, sources.keys()))
     }
 
-    /// False until an attempt fails, or a breaker holds the first one back.
+    /// True from the call's first wait or shut breaker until it ends.
     #[inline]
     pub(crate) fn has_retry_state(&self) -> bool {
         self.retries.is_some()
@@ -82,7 +81,7 @@ impl<K: Default> Session<K> {
     /// Says whether an attempt starts now. Ask at the start of the call, and after each wait.
     pub(crate) fn before_attempt<T, E>(&mut self, caller: &mut Caller<'_, T, E>) -> Step<T, E>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
         let config = Snapshot::take(caller.sources.annotation);
         let caller = &mut caller.under(&config);
@@ -143,7 +142,7 @@ impl<K: Default> Session<K> {
         failed: Failed<T, E>,
     ) -> ControlFlow<Ending<T, E>, Duration>
     where
-        K: Slot<Result<T, E>>,
+        Keep: Slot<Result<T, E>>,
     {
         let config = Snapshot::take(caller.sources.annotation);
         let caller = &mut caller.under(&config);
@@ -176,7 +175,7 @@ impl<K: Default> Session<K> {
         let pace = caller.hooks.pace(&situation.policy, turn, class);
         let decision = situation.decide_at(pace, turn, class);
         let wait = allowed_wait(&situation, decision, caller.hooks.can_repeat(), was_cut);
-        let can_end_later = K::HAS_ROOM || caller.can_abort();
+        let can_end_later = Keep::HAS_ROOM || caller.can_abort();
         let plan = wait
             .and_then(|wait| Plan::new(&situation, wait, paying_budget, can_end_later, was_cut));
         let Plan { wait, ticket, may_end_in_wait } = match plan {

@@ -116,26 +116,26 @@ pub(super) fn unavailable<E: Failure>(error: E) -> RetryError<E> {
     RetryError::failed(StopReason::NonRetryable, 0, error, ByFailure::INSPECTOR)
 }
 
-/// To the streaming bodies of a hedged attempt's copies.
+/// A tether to the body of each copy of a hedged attempt, if the request streams one.
 type Tethers = Option<[Tether; 2]>;
 
-struct Exchange<S, R, T = ()> {
+struct Exchange<S, R, Extra = ()> {
     /// Ready for the first attempt. Later ones use clones.
     service: S,
     /// What the next attempt sends.
     request: Option<R>,
-    /// [`Tethers`], if the layer hedges.
-    tethers: T,
+    /// [`Tethers`] if the layer hedges, and otherwise `()`.
+    tethers: Extra,
 }
 
-impl<S, R, T: Default> Exchange<S, R, T> {
+impl<S, R, Extra: Default> Exchange<S, R, Extra> {
     #[inline]
     fn new(service: S, request: R) -> Self {
-        Self { service, request: Some(request), tethers: T::default() }
+        Self { service, request: Some(request), tethers: Extra::default() }
     }
 }
 
-impl<S, R, T> Operation for Exchange<S, R, T>
+impl<S, R, Extra> Operation for Exchange<S, R, Extra>
 where
     S: Service<R, Error: Failure> + Clone,
     R: RetryRequest<S::Response>,
@@ -197,7 +197,9 @@ where
     }
 
     fn cut_off(&self, copy: usize) {
-        self.tethers.iter().for_each(|tethers| tethers[copy].cut());
+        if let Some(tethers) = &self.tethers {
+            tethers[copy].cut();
+        }
     }
 
     fn is_cut_off(&self, copy: usize) -> bool {
@@ -205,7 +207,7 @@ where
     }
 }
 
-impl<S, R, T> Hooks<S::Response, S::Error> for Exchange<S, R, T>
+impl<S, R, Extra> Hooks<S::Response, S::Error> for Exchange<S, R, Extra>
 where
     S: Service<R, Error: Failure>,
     R: RetryRequest<S::Response>,

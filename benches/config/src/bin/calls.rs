@@ -51,6 +51,7 @@ fn main() {
     let run = || match &*arguments[1] {
         "none" => repeat(calls.into(), work),
         "attribute" => repeat(calls.into(), attribute::<0>),
+        // Never measured. They keep the other two functions in the binary.
         "attribute-1" => repeat(calls.into(), attribute::<1>),
         "attribute-2" => repeat(calls.into(), attribute::<2>),
         "backon" => repeat(calls.into(), backon),

@@ -26,7 +26,7 @@ pub(super) fn resolve(
     let mut matched = HashMap::<_, Vec<_>>::new();
     // Functions with the same longest selector have the same shorter ones, and share their merge.
     let mut stacks = HashMap::new();
-    let (mut parts, mut invalid) = (Vec::new(), Vec::new());
+    let (mut configs, mut invalid) = (Vec::new(), Vec::new());
     for function in functions() {
         let selectors: Vec<_> =
             selectors_of(function.name()).filter(|it| layers.contains_key(it)).collect();
@@ -37,12 +37,12 @@ pub(super) fn resolve(
             let parts = selectors.iter().map(|it| (PolicyLayer::Config, layers[it].clone()));
             RetryOptions::stack(parts.collect())
         };
-        let part = selectors.last().map(|&longest| {
+        let config = selectors.last().map(|&longest| {
             let options = stacks.entry(longest).or_insert_with(stack).clone();
             FunctionConfig::new(function.annotation, (function.error_type)().converts, options)
         });
-        match part.transpose() {
-            Ok(part) => parts.push(part),
+        match config.transpose() {
+            Ok(config) => configs.push(config),
             Err(fault) => invalid.push(ConfigFault::InvalidMerge(fault)),
         }
     }
@@ -60,7 +60,7 @@ pub(super) fn resolve(
         }
     }
     faults.extend(invalid);
-    if faults.is_empty() { Ok(parts) } else { Err(InvalidConfig(faults)) }
+    if faults.is_empty() { Ok(configs) } else { Err(InvalidConfig(faults)) }
 }
 
 fn layer(selector: &str, selection: &Selection, budgets: &Budgets) -> RetryOptions {

@@ -71,9 +71,9 @@ impl RetryConfig {
     pub fn install(&self) -> Result<(), InvalidConfig> {
         let mut installed = BUDGETS.lock().unwrap_or_else(PoisonError::into_inner);
         let budgets = installed.carry_over(&self.0);
-        let parts = resolve(&self.0, &budgets)?;
+        let configs = resolve(&self.0, &budgets)?;
         budgets.set_breakers(&self.0);
-        policy::install(&functions().map(|it| it.link).collect::<Vec<_>>(), parts);
+        policy::install(&functions().map(|it| it.link).collect::<Vec<_>>(), configs);
         *installed = budgets;
         drop(installed);
         #[cfg(feature = "tracing")]
