@@ -11,10 +11,15 @@ async fn work(id: u64) -> io::Result<u64> {
     black_box(Ok(id))
 }
 
-/// Each `N` is a function of its own. A program with only one would have more of the library inlined.
 #[method_retry(initial_interval_ms = 10, maximum_attempts = 5)]
-async fn attribute<const N: u64>(id: u64) -> io::Result<u64> {
-    work(id + N).await
+async fn attribute(id: u64) -> io::Result<u64> {
+    work(id).await
+}
+
+/// Never measured. A program with only one annotation would have more of the library inlined.
+#[method_retry(initial_interval_ms = 20, maximum_attempts = 3)]
+async fn other(id: u64) -> io::Result<u64> {
+    work(id + 1).await
 }
 
 fn schedule() -> ExponentialBuilder {
@@ -50,10 +55,8 @@ fn main() {
     }
     let run = || match &*arguments[1] {
         "none" => repeat(calls.into(), work),
-        "attribute" => repeat(calls.into(), attribute::<0>),
-        // Never measured. They keep the other two functions in the binary.
-        "attribute-1" => repeat(calls.into(), attribute::<1>),
-        "attribute-2" => repeat(calls.into(), attribute::<2>),
+        "attribute" => repeat(calls.into(), attribute),
+        "other" => repeat(calls.into(), other),
         "backon" => repeat(calls.into(), backon),
         "backon-timeout" => repeat(calls.into(), backon_timeout),
         other => panic!("unknown contender `{other}`"),
