@@ -3,8 +3,8 @@
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 
-/// An `Option` of a box or a `Vec`, which is cheaper to drop while it is `None`: one test in the caller, where
-/// a plain one is a function call. That saves a first success about 20 instructions.
+/// An `Option` of a box or a `Vec`, which is cheaper to drop while it is `None`: one test in the
+/// caller, where a plain one is a function call. That saves a first success about 20 instructions.
 ///
 /// `drop` empties the option, so `ManuallyDrop` only removes the compiler's own drop call.
 pub(crate) struct Rare<P>(ManuallyDrop<Option<P>>);
