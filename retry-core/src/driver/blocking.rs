@@ -7,15 +7,15 @@ use std::thread::{self, Thread};
 use std::time::Duration;
 
 use super::error_form::ErrorForm;
-use super::operation::Operation;
+use super::operation::{Operation, Rejected};
 use super::options_slot::OptionsSlot;
 use crate::options::Annotation;
 use crate::policy::Sources;
 use crate::scope::Deadline;
-use crate::session::{Attempt, Caller, Ending, Failed, Session, Step};
+use crate::session::{Attempt, Caller, Check, Ending, Failed, Session, Step};
 use crate::time::{Instant, after};
 
-type BlockingSession<T, E> = Session<Option<Result<T, E>>>;
+type BlockingSession<V, E> = Session<Option<Result<V, E>>>;
 
 /// Runs `operation` on this thread until the session says to stop.
 #[inline]
@@ -49,8 +49,8 @@ fn keep_trying<Form, O, F>(
     mut operation: O,
     annotation: &'static Annotation,
     options: &impl OptionsSlot,
-    mut session: BlockingSession<O::Ok, O::Error>,
-    mut failed: Option<Failed<O::Ok, O::Error>>,
+    mut session: BlockingSession<Rejected<O>, O::Error>,
+    mut failed: Option<Failed<Rejected<O>, O::Error>>,
 ) -> Result<O::Ok, Form::Error>
 where
     Form: ErrorForm<O::Error>,
@@ -61,7 +61,7 @@ where
         let caller = Caller { sources, hooks: operation.hooks(), is_detailed: Form::IS_DETAILED };
         let attempt = match next_attempt(&mut session, caller, failed) {
             Continue(attempt) => attempt,
-            Break(ending) => return ending.map_err(Form::from),
+            Break(ending) => return ending.map(O::Hooks::give_back).map_err(Form::from),
         };
         match run_attempt(&mut operation, attempt, &session, sources) {
             Ok(value) => return Ok(value),
@@ -75,25 +75,26 @@ where
 fn run_attempt<O: Operation<Started = F, Finished = F>, F>(
     operation: &mut O,
     attempt: Attempt,
-    session: &BlockingSession<O::Ok, O::Error>,
+    session: &BlockingSession<Rejected<O>, O::Error>,
     sources: Sources<'_>,
-) -> Result<O::Ok, Failed<O::Ok, O::Error>> {
+) -> Result<O::Ok, Failed<Rejected<O>, O::Error>> {
     let finished = {
         let _deadline = attempt.deadline.map(Deadline::enter);
         operation.start(attempt)
     };
-    let value = Failed::check(operation.finish(finished), operation.hooks())?;
+    let result = operation.finish(finished);
+    let value = operation.hooks().check(result)?;
     session.after_success(sources);
     Ok(value)
 }
 
 /// Tells the session of a failure, and sleeps until an attempt may start or the call ends.
 #[cold]
-pub(super) fn next_attempt<T, E>(
-    session: &mut BlockingSession<T, E>,
-    mut caller: Caller<'_, T, E>,
-    failed: Option<Failed<T, E>>,
-) -> ControlFlow<Ending<T, E>, Attempt> {
+pub(super) fn next_attempt<V, E>(
+    session: &mut BlockingSession<V, E>,
+    mut caller: Caller<'_, E>,
+    failed: Option<Failed<V, E>>,
+) -> ControlFlow<Ending<V, E>, Attempt> {
     if let Some(failed) = failed {
         let wait = session.after_failure(&mut caller, failed)?;
         sleep(wait, |waker| session.is_stopped(waker));

@@ -171,7 +171,7 @@ impl RetrySession {
         Attempt::new(number, deadline, current_deadline(), Clock::Runtime).timeout()
     }
 
-    async fn wait<E>(&mut self, error: E, hooks: impl Hooks<(), E>) -> Result<(), RetryError<E>> {
+    async fn wait<E>(&mut self, error: E, hooks: impl Hooks<E>) -> Result<(), RetryError<E>> {
         let mut hooks = Progressed { hooks, has_progressed: mem::take(&mut self.has_progressed) };
         let pacer = Pacer { session: self.session.take_as(), ..Pacer::new(self.options.clone()) };
         let mut waiting = Waiting { owner: self, pacer };
@@ -187,7 +187,7 @@ impl RetrySession {
         waiting.owner.resume(&mut waiting.pacer.session, next)
     }
 
-    fn sleep<E>(&mut self, error: E, hooks: impl Hooks<(), E>) -> Result<(), RetryError<E>> {
+    fn sleep<E>(&mut self, error: E, hooks: impl Hooks<E>) -> Result<(), RetryError<E>> {
         let hooks = &mut Progressed { hooks, has_progressed: mem::take(&mut self.has_progressed) };
         let mut session = self.session.take_as();
         let caller = Caller { sources: sources(&self.options), hooks, is_detailed: true };

@@ -11,7 +11,7 @@ use pin_project_lite::pin_project;
 use super::error_form::{Detail, Plain};
 use super::future::Driver;
 use super::once::{AttemptError, describe_cut, poll_once};
-use super::operation::Operation;
+use super::operation::{Operation, Rejected};
 use super::options_slot::OptionsSlot;
 use crate::error::RetryError;
 use crate::options::RetryOptions;
@@ -88,7 +88,7 @@ where
     O: Operation<Started = F>,
     F: Future<Output = O::Finished>,
     S: OptionsSlot,
-    K: Slot<Result<O::Ok, O::Error>>,
+    K: Slot<Result<Rejected<O>, O::Error>>,
     W: Sleeper,
 {
     type Output = Result<O::Ok, O::Error>;

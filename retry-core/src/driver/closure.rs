@@ -12,7 +12,7 @@ use super::operation::Operation;
 use crate::error::{Aborted, RetryError};
 use crate::failure::{ByFailure, ByRegistry, Failure, FailureClass, Inspect, Inspector};
 use crate::options::{Annotation, Keys, RetryOptions};
-use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Slot};
+use crate::session::{AcceptsEveryValue, Attempt, Check, Failed, Hooks, Kept, ParkedSlot, Slot};
 use crate::time::BoxedSleep;
 
 /// Calls `operation` until its future succeeds or `options` say to stop.
@@ -141,10 +141,10 @@ fn run<K, T, E, F, Fut, H>(
     hooks: H,
 ) -> Detailed<impl Call<Output = Result<T, E>> + use<K, T, E, F, Fut, H>>
 where
-    K: Slot<Result<T, E>>,
+    K: Slot<Result<H::Rejected, E>>,
     F: FnMut() -> Fut,
     Fut: Future<Output = Result<T, E>>,
-    H: Hooks<T, E> + HasKeys,
+    H: Hooks<E> + Check<T, E> + HasKeys,
 {
     let closure = Closure::<_, _, T, E, false>::new(operation, hooks);
     Retry::new(Driver::<_, _, _, K, BoxedSleep>::new(closure, options.clone())).detailed()
@@ -154,7 +154,7 @@ where
 fn run_blocking<T, E>(
     options: &RetryOptions,
     operation: impl FnMut() -> Result<T, E>,
-    hooks: impl Hooks<T, E> + HasKeys,
+    hooks: impl Hooks<E> + Check<T, E> + HasKeys,
 ) -> Result<T, RetryError<E>> {
     let closure = Closure::<_, _, T, E, true>::new(operation, hooks);
     block::<Detail, _, _>(closure, options)
@@ -176,7 +176,7 @@ impl<F, H, T, E, const BLOCKING: bool> Closure<F, H, T, E, BLOCKING> {
 impl<F, H, T, E, Started, const BLOCKING: bool> Operation for Closure<F, H, T, E, BLOCKING>
 where
     F: FnMut() -> Started,
-    H: Hooks<T, E> + HasKeys,
+    H: Hooks<E> + Check<T, E> + HasKeys,
 {
     type Ok = T;
     type Error = E;
@@ -214,7 +214,9 @@ impl HasKeys for ByFlags {
     const KEYS: Keys = Keys::NONE;
 }
 
-impl<T, E: Failure> Hooks<T, E> for ByFlags {
+impl AcceptsEveryValue for ByFlags {}
+
+impl<E: Failure> Hooks<E> for ByFlags {
     fn inspector(&self) -> Inspector<E> {
         ByFailure::INSPECTOR
     }
@@ -226,7 +228,9 @@ impl<C> HasKeys for ByClassifier<C> {
     const KEYS: Keys = Keys { retry_if: true, ..Keys::NONE };
 }
 
-impl<T, E, C, R> Hooks<T, E> for ByClassifier<C>
+impl<C> AcceptsEveryValue for ByClassifier<C> {}
+
+impl<E, C, R> Hooks<E> for ByClassifier<C>
 where
     E: Debug + 'static,
     C: FnMut(&E) -> R,
@@ -255,13 +259,21 @@ impl<W> HasKeys for WhileNotReady<W> {
     const KEYS: Keys = Keys { retry_while: true, ..Keys::NONE };
 }
 
-impl<T, E: Failure, W: FnMut(&T) -> bool> Hooks<T, E> for WhileNotReady<W> {
+impl<E: Failure, W> Hooks<E> for WhileNotReady<W> {
     fn inspector(&self) -> Inspector<E> {
         ByFailure::INSPECTOR
     }
+}
+
+impl<T, E, W: FnMut(&T) -> bool> Check<T, E> for WhileNotReady<W> {
+    type Rejected = T;
 
     #[inline]
-    fn retry_while(&mut self, value: &T) -> bool {
-        (self.0)(value)
+    fn check(&mut self, result: Result<T, E>) -> Result<T, Failed<T, E>> {
+        Failed::check_ready(result, &mut self.0)
+    }
+
+    fn give_back(value: T) -> T {
+        value
     }
 }

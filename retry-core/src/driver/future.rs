@@ -4,17 +4,17 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use pin_project_lite::pin_project;
 
 use super::error_form::ErrorForm;
 use super::invocation::Invocation;
-use super::operation::Operation;
+use super::operation::{Operation, Rejected};
 use super::options_slot::OptionsSlot;
 use super::pacer::Pacer;
 use crate::scope::Deadline;
-use crate::session::{Failed, Slot};
+use crate::session::{Check, Slot};
 use crate::time::Sleeper;
 
 pin_project! {
@@ -37,7 +37,7 @@ where
     Op: Operation<Started = Fut>,
     Fut: Future<Output = Op::Finished>,
     Opts: OptionsSlot,
-    Keep: Slot<Result<Op::Ok, Op::Error>>,
+    Keep: Slot<Result<Rejected<Op>, Op::Error>>,
     Sleep: Sleeper,
 {
     #[inline(always)]
@@ -64,7 +64,7 @@ where
                 Poll::Ready(Continue(next)) => next,
                 Poll::Ready(Break(ending)) => {
                     *this.operation = None;
-                    return Poll::Ready(ending);
+                    return Poll::Ready(ending.map(Op::Hooks::give_back));
                 }
                 Poll::Pending => return Poll::Pending,
             };
@@ -87,7 +87,7 @@ where
             Poll::Ready(finished) => {
                 let result = operation.finish(finished);
                 attempt.set(None);
-                match Failed::check(result, operation.hooks()) {
+                match operation.hooks().check(result) {
                     Ok(value) => {
                         pacer.after_success(invocation);
                         *this.operation = None;
@@ -108,11 +108,9 @@ where
                 pacer.session.cut(operation.hooks(), hint)
             }
         };
-        let ending = pacer.end_or_wait(cx, invocation, operation.hooks(), failed);
-        if ending.is_ready() {
-            *this.operation = None;
-        }
-        ending
+        let ending = ready!(pacer.end_or_wait(cx, invocation, operation.hooks(), failed));
+        *this.operation = None;
+        Poll::Ready(ending.map(Op::Hooks::give_back))
     }
 
     pub(super) fn parts(self: Pin<&mut Self>) -> (&mut Op, Pin<&mut Option<Fut>>) {

@@ -11,7 +11,7 @@ use super::operation::Operation;
 use crate::failure::{Failure, FailureClass};
 use crate::hedge::Hedge;
 use crate::policy::Sources;
-use crate::session::{Attempt, Hooks, Kept, ParkedSlot, Session, Slot};
+use crate::session::{Attempt, Check, Hooks, Kept, ParkedSlot, Session, Slot};
 use crate::time::{Clock, InlineSleep};
 
 impl Hedge {
@@ -73,7 +73,7 @@ where
     K: Slot<Result<T, E>>,
     F: FnMut() -> Fut,
     Fut: Future<Output = Result<T, E>>,
-    H: Hooks<T, E> + HasKeys,
+    H: Hooks<E> + Check<T, E> + HasKeys,
 {
     let closure = Closure::<F, H, T, E, false>::new(operation, hooks);
     let mut hedged = Hedged::<_, _, K, InlineSleep>::new(closure, Some(hedge));

@@ -35,6 +35,7 @@ pub use hedged::{Copies, Hedged};
 pub use lent::{Lent, retry_with};
 pub use once::AttemptError;
 pub use operation::Operation;
+pub(crate) use operation::Rejected;
 pub use options_slot::OptionsSlot;
 #[cfg(feature = "stream")]
 pub use stream::{RetryStream, retry_stream};

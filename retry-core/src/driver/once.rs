@@ -11,7 +11,7 @@ use crate::failure::{Chain, Failure, FailureClass, OwnedName, View, causes};
 use crate::options::{Entry, Keys};
 use crate::policy::{List, ListedPattern, StopReason};
 use crate::scope::Deadline;
-use crate::session::{Attempt, Filters, Hooks, entry_matches};
+use crate::session::{Attempt, Filters, Hooks, WithError, entry_matches};
 
 /// The failure of [one attempt](crate::Retry::once), with all that an engine needs to record it.
 ///
@@ -130,9 +130,10 @@ pub(super) fn poll_once<O: Operation<Started = F>, F: Future<Output = O::Finishe
         let (keys, hooks) = (O::ANNOTATION.keys, operation.hooks());
         let view = (hooks.inspector().view)(&error);
         let chain = Chain::new(view);
-        let class = filters::<O>(keys).classify_error(hooks, attempt.number, &error, &chain);
+        let hooks = &mut WithError { hooks, error: Some(&error) };
+        let class = filters::<O>(keys).classify(hooks, attempt.number, &chain, Some(&chain));
         let mut described = AttemptError::new(&chain, class, view.printable());
-        described.variants = match_variants::<O>(keys, hooks, Some(&error));
+        described.variants = match_variants::<O>(keys, hooks, Some(&chain));
         described.with_error(error)
     }))
 }
@@ -142,12 +143,15 @@ pub(super) fn describe_cut<O: Operation>(operation: &mut O, number: u32) -> Atte
     let (keys, hooks) = (O::ANNOTATION.keys, operation.hooks());
     let cut = Aborted::new(StopReason::TimedOut, number, None);
     let converted = hooks.convert(&cut);
-    let class = match filters::<O>(keys).classify_other(hooks, number, &cut, converted.as_ref()) {
+    let named = Chain::new(View::of_failure(&cut));
+    let chain = converted.as_ref().map(hooks.inspector().view).map(Chain::new);
+    let hooks = &mut WithError { hooks, error: converted.as_ref() };
+    let class = match filters::<O>(keys).classify(hooks, number, &named, chain.as_ref()) {
         FailureClass::Retryable => FailureClass::TimedOut,
         class => class,
     };
-    let mut described = AttemptError::new(&Chain::new(View::of_failure(&cut)), class, Some(&cut));
-    described.variants = match_variants::<O>(keys, hooks, converted.as_ref());
+    let mut described = AttemptError::new(&named, class, Some(&cut));
+    described.variants = match_variants::<O>(keys, hooks, chain.as_ref());
     described
 }
 
@@ -168,18 +172,13 @@ fn filters<O: Operation>(keys: &'static Keys) -> Filters<'static> {
 
 fn match_variants<O: Operation>(
     keys: &'static Keys,
-    hooks: &mut O::Hooks,
-    error: Option<&O::Error>,
+    hooks: &mut WithError<'_, O::Error>,
+    chain: Option<&Chain<'_>>,
 ) -> Vec<(&'static str, bool)> {
-    let view = hooks.inspector().view;
-    let error = error.map(|error| (error, Chain::new(view(error))));
     let is_also_a_name = |name| keys.do_not_retry.iter().any(|entry| entry.name() == Some(name));
     let variants = keys.do_not_retry.iter().filter_map(|entry| {
         let name = engine_name::<O>(entry).filter(|&name| !is_also_a_name(name))?;
-        Some((
-            name,
-            error.as_ref().is_some_and(|(it, chain)| entry_matches(entry, hooks, it, chain)),
-        ))
+        Some((name, chain.is_some_and(|chain| entry_matches(entry, hooks, chain))))
     });
     variants.collect()
 }

@@ -9,8 +9,12 @@ use super::options_slot::OptionsSlot;
 use super::pacer::Pacer;
 use crate::options::Annotation;
 use crate::policy::VariantName;
-use crate::session::{Attempt, Hooks};
+use crate::session::{Attempt, Check, Hooks};
 use crate::time::Sleeper;
+
+/// The `Ok` value that `O` may retry.
+pub(crate) type Rejected<O> =
+    <<O as Operation>::Hooks as Check<<O as Operation>::Ok, <O as Operation>::Error>>::Rejected;
 
 /// An annotated function's call, a closure or a request: something that can be attempted.
 pub trait Operation {
@@ -19,7 +23,7 @@ pub trait Operation {
     /// The error of a failure.
     type Error;
     /// The code that the session can ask about them.
-    type Hooks: Hooks<Self::Ok, Self::Error>;
+    type Hooks: Hooks<Self::Error> + Check<Self::Ok, Self::Error>;
     /// A started attempt: a future of `Finished`, or for blocking code `Finished` itself.
     type Started;
     /// An attempt's result, with whatever it hands back.

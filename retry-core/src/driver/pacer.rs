@@ -31,7 +31,7 @@ pin_project! {
 }
 
 /// The next attempt, or else what the call returns.
-type Next<T, Error> = ControlFlow<Result<T, Error>, Attempt>;
+type Next<V, Error> = ControlFlow<Result<V, Error>, Attempt>;
 
 impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> {
     #[inline]
@@ -41,14 +41,14 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
 
     /// Gives the next attempt once it is due, and sets the timer to its timeout.
     #[inline(always)]
-    pub(super) fn poll_start<T, E, Form: ErrorForm<E>>(
+    pub(super) fn poll_start<V, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
-        hooks: &mut dyn Hooks<T, E>,
-    ) -> Poll<Next<T, Form::Error>>
+        hooks: &mut dyn Hooks<E>,
+    ) -> Poll<Next<V, Form::Error>>
     where
-        Keep: Slot<Result<T, E>>,
+        Keep: Slot<Result<V, E>>,
     {
         let this = self.as_mut().project();
         let sources = invocation.sources(this.options);
@@ -64,14 +64,14 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
 
     /// The slow path of `poll_start`: finishes any wait, and then asks the session.
     #[inline(never)]
-    pub(super) fn poll_turn<T, E, Form: ErrorForm<E>>(
+    pub(super) fn poll_turn<V, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
-        hooks: &mut dyn Hooks<T, E>,
-    ) -> Poll<Next<T, Form::Error>>
+        hooks: &mut dyn Hooks<E>,
+    ) -> Poll<Next<V, Form::Error>>
     where
-        Keep: Slot<Result<T, E>>,
+        Keep: Slot<Result<V, E>>,
     {
         // Between attempts, the timer holds the end of the wait.
         if self.timer.deadline().is_some() {
@@ -142,15 +142,15 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     /// Ends the call, or starts its wait.
     #[cold]
     #[inline(never)]
-    pub(super) fn end_or_wait<T, E, Form: ErrorForm<E>>(
+    pub(super) fn end_or_wait<V, E, Form: ErrorForm<E>>(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
-        hooks: &mut dyn Hooks<T, E>,
-        failed: Failed<T, E>,
-    ) -> Poll<Result<T, Form::Error>>
+        hooks: &mut dyn Hooks<E>,
+        failed: Failed<V, E>,
+    ) -> Poll<Result<V, Form::Error>>
     where
-        Keep: Slot<Result<T, E>>,
+        Keep: Slot<Result<V, E>>,
     {
         let (session, sources) = self.as_mut().session(&invocation);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };

@@ -11,7 +11,7 @@ pub(super) struct Progressed<H> {
     pub(super) has_progressed: bool,
 }
 
-impl<E, H: Hooks<(), E>> Hooks<(), E> for Progressed<H> {
+impl<E, H: Hooks<E>> Hooks<E> for Progressed<H> {
     fn inspector(&self) -> Inspector<E> {
         self.hooks.inspector()
     }

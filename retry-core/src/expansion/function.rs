@@ -2,17 +2,16 @@
 
 use std::marker::PhantomData;
 use std::task::Poll;
-use std::time::Duration;
 
+use super::key_hooks::KeyHooks;
 use super::keys::{Key, KeyTypes};
-use super::lender::Lender;
+use super::lender::{Lender, TakeBack};
 use super::returns::Returns;
-use crate::driver::{Driver, Hedgeable, Operation, OptionsSlot, Plain, Retry, block};
-use crate::error::Aborted;
-use crate::failure::{Chain, FailureClass, Inspect, Inspector};
-use crate::options::{Annotation, RetryEvent};
+use crate::driver::{Driver, Hedgeable, Operation, OptionsSlot, Plain, Rejected, Retry, block};
+use crate::failure::Inspect;
+use crate::options::Annotation;
 use crate::policy::VariantName;
-use crate::session::{Attempt, Hooks, Kept, Progress, Slot};
+use crate::session::{Attempt, Check, Kept, Progress, Slot};
 use crate::time::Sleeper;
 
 /// Implemented by a type that the macro defines inside each function.
@@ -23,7 +22,7 @@ pub trait Annotated {
 impl<T, E> Returns<T, E> {
     /// Types the closure that starts an attempt. `lender` holds what the attempt borrows mutably.
     #[inline]
-    pub fn body<L: Lender<Result<T, E>>, S, Started>(self, lender: L, start: S) -> Body<T, E, L, S>
+    pub fn body<L: Lender, S, Started>(self, lender: L, start: S) -> Body<T, E, L, S>
     where
         S: FnMut(Attempt, L::Lent) -> Started,
     {
@@ -37,31 +36,32 @@ pub struct Body<T, E, L, S> {
     returns: PhantomData<Returns<T, E>>,
 }
 
-impl<T, E, L: Lender<Result<T, E>>, S> Body<T, E, L, S> {
+impl<T, E, L: Lender, S> Body<T, E, L, S> {
     #[inline]
     pub fn key(&self) -> KeyTypes<T, E, L::Lent> {
         KeyTypes(PhantomData)
     }
 
     #[inline]
-    pub fn function<A, I, K>(
+    pub fn function<A, I, K, W>(
         self,
         _: A,
         _way: PhantomData<(E, I)>,
         keys: K,
-    ) -> Function<A, S, KeyHooks<T, E, I, K, L>> {
-        let hooks = KeyHooks { keys, lender: self.lender, types: PhantomData };
-        Function { hooks, start: self.start, annotated: PhantomData }
+        retry_while: W,
+    ) -> Function<A, T, S, KeyHooks<E, I, K, W, L>> {
+        let hooks = KeyHooks { keys, retry_while, lender: self.lender, types: PhantomData };
+        Function { hooks, start: self.start, types: PhantomData }
     }
 }
 
-pub struct Function<A, S, H> {
+pub struct Function<A, T, S, H> {
     hooks: H,
     start: S,
-    annotated: PhantomData<A>,
+    types: PhantomData<fn() -> (A, T)>,
 }
 
-impl<A, S, H> Function<A, S, H> {
+impl<A, T, S, H> Function<A, T, S, H> {
     /// The last three arguments choose where the call keeps a value, an error and its timer.
     #[inline]
     #[expect(clippy::type_complexity, reason = "users see it only as `impl Call`")]
@@ -76,7 +76,7 @@ impl<A, S, H> Function<A, S, H> {
         Self: Operation<Started = F>,
         F: Future<Output = <Self as Operation>::Finished>,
         O: OptionsSlot,
-        V: Slot<<Self as Operation>::Ok>,
+        V: Slot<Rejected<Self>>,
         K: Slot<<Self as Operation>::Error>,
         W: Sleeper,
     {
@@ -84,7 +84,7 @@ impl<A, S, H> Function<A, S, H> {
     }
 
     #[inline]
-    pub fn block<T, E, F>(self, options: &impl OptionsSlot) -> Result<T, E>
+    pub fn block<E, F>(self, options: &impl OptionsSlot) -> Result<T, E>
     where
         Self: Operation<Ok = T, Error = E, Started = F, Finished = F>,
     {
@@ -96,17 +96,18 @@ impl<A, S, H> Function<A, S, H> {
     clippy::inline_always,
     reason = "each function has its own copies, which LLVM would optimise one by one"
 )]
-impl<A, S, T, E, I, K, L, Started> Operation for Function<A, S, KeyHooks<T, E, I, K, L>>
+impl<A, S, T, E, I, K, W, L, Started> Operation for Function<A, T, S, KeyHooks<E, I, K, W, L>>
 where
     A: Annotated,
     S: FnMut(Attempt, L::Lent) -> Started,
     I: Inspect<E>,
-    K: Key<T, E, L::Lent>,
-    L: Lender<Result<T, E>>,
+    K: Key<E, L::Lent>,
+    L: TakeBack<Result<T, E>>,
+    KeyHooks<E, I, K, W, L>: Check<T, E>,
 {
     type Ok = T;
     type Error = E;
-    type Hooks = KeyHooks<T, E, I, K, L>;
+    type Hooks = KeyHooks<E, I, K, W, L>;
     type Started = Started;
     type Finished = L::Finished;
 
@@ -138,68 +139,16 @@ where
     }
 }
 
-impl<A, S, T, E, I, K, Started> Hedgeable for Function<A, S, KeyHooks<T, E, I, K, ()>>
+impl<A, S, T, E, I, K, W, Started> Hedgeable for Function<A, T, S, KeyHooks<E, I, K, W, ()>>
 where
     A: Annotated,
     S: FnMut(Attempt, ()) -> Started,
     I: Inspect<E>,
-    K: Key<T, E, ()>,
+    K: Key<E, ()>,
+    KeyHooks<E, I, K, W, ()>: Check<T, E>,
 {
     fn start_copy(&mut self, mut attempt: Attempt) -> Option<Started> {
         attempt.marker = self.hooks.keys.progress().map(Progress::same_marker);
         Some((self.start)(attempt, ()))
-    }
-}
-
-/// A function's keys, with the lent arguments that they may read.
-#[expect(clippy::type_complexity, reason = "it only names the types")]
-pub struct KeyHooks<T, E, I, K, L> {
-    /// Dropped first, since they hold copies of arguments.
-    keys: K,
-    lender: L,
-    types: PhantomData<fn() -> (T, E, I)>,
-}
-
-impl<T, E, I, K, L> Hooks<T, E> for KeyHooks<T, E, I, K, L>
-where
-    I: Inspect<E>,
-    K: Key<T, E, L::Lent>,
-    L: Lender<Result<T, E>>,
-{
-    fn inspector(&self) -> Inspector<E> {
-        I::INSPECTOR
-    }
-
-    fn matches(&mut self, index: usize, error: &E, chain: &Chain<'_>) -> bool {
-        self.keys.matches(self.lender.get(), index, error, chain).unwrap_or(false)
-    }
-
-    fn retry_if(&mut self, error: &E) -> bool {
-        self.keys.retry_if(self.lender.get(), error).unwrap_or(true)
-    }
-
-    fn classify(&mut self, error: &E, attempt: u32, _: Option<Duration>) -> Option<FailureClass> {
-        self.keys.classify(self.lender.get(), error, attempt)?
-    }
-
-    #[inline]
-    fn retry_while(&mut self, value: &T) -> bool {
-        self.keys.retry_while(self.lender.get(), value).unwrap_or(false)
-    }
-
-    fn on_retry(&mut self, event: &RetryEvent<'_, E>) {
-        self.keys.on_retry(self.lender.get(), event);
-    }
-
-    fn has_progressed(&self) -> bool {
-        self.keys.progress().is_some_and(Progress::is_marked)
-    }
-
-    fn convert(&mut self, aborted: &Aborted) -> Option<E> {
-        self.keys.map_aborted(self.lender.get(), aborted)
-    }
-
-    fn can_convert(&self) -> bool {
-        K::CONVERTS
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::function::Function;
 use super::holders::holders;
-use crate::driver::{Copies, Driver, Hedgeable, Hedged, Operation, OptionsSlot, Retry};
+use crate::driver::{Copies, Driver, Hedgeable, Hedged, Operation, OptionsSlot, Rejected, Retry};
 use crate::hedge::Hedge;
 use crate::session::{Kept, Slot};
 use crate::time::{InlineSleep, Sleeper};
@@ -30,11 +30,11 @@ pub fn clone_hedge<T: HoldsHedge>(holder: &T) -> Option<Hedge> {
     holder.hedge().cloned()
 }
 
-impl<A, S, H> Function<A, S, H> {
+impl<A, T, S, H> Function<A, T, S, H> {
     /// As [`future`](Self::future), with each attempt hedged.
     #[inline]
     #[expect(clippy::type_complexity, reason = "users see it only as `impl Call`")]
-    pub fn hedged_future<T, E, B, F, O, V, K, W>(
+    pub fn hedged_future<E, B, F, O, V, K, W>(
         self,
         hedge: Option<B>,
         options: O,
@@ -55,7 +55,7 @@ impl<A, S, H> Function<A, S, H> {
         B: Borrow<Hedge>,
         F: Future<Output = <Self as Operation>::Finished>,
         O: OptionsSlot,
-        V: Slot<T>,
+        V: Slot<T> + Slot<Rejected<Self>>,
         K: Slot<E>,
         W: Sleeper,
     {

@@ -14,7 +14,7 @@ macro_rules! keys {
         /// Each method gives `None` if the key has no part in it. `Lent` is the arguments that an
         /// attempt borrows mutably, which the closures can read only between attempts.
         #[expect(unused_variables, reason = "the defaults ignore their arguments")]
-        pub trait Key<T, E, Lent> {
+        pub trait Key<E, Lent> {
             /// Whether `map_aborted` has an answer.
             const CONVERTS: bool = false;
 
@@ -29,7 +29,7 @@ macro_rules! keys {
             }
         }
 
-        impl<T, E, Lent, A: Key<T, E, Lent>, B: Key<T, E, Lent>> Key<T, E, Lent> for (A, B) {
+        impl<E, Lent, A: Key<E, Lent>, B: Key<E, Lent>> Key<E, Lent> for (A, B) {
             const CONVERTS: bool = A::CONVERTS || B::CONVERTS;
 
             $(#[inline]
@@ -46,7 +46,7 @@ macro_rules! keys {
         $(
             pub struct $wrapper<F>(F);
 
-            impl<T, E, Lent, F: Fn(&Lent $(, $type)*) -> $answer> Key<T, E, Lent> for $wrapper<F> {
+            impl<E, Lent, F: Fn(&Lent $(, $type)*) -> $answer> Key<E, Lent> for $wrapper<F> {
                 const CONVERTS: bool = matches!(stringify!($method).as_bytes(), b"map_aborted");
 
                 #[inline]
@@ -75,15 +75,24 @@ keys! {
     Patterns: fn matches(index: usize, error: &E, chain: &Chain<'_>) -> bool;
     RetryIf: fn retry_if(error: &E) -> bool;
     Classify: fn classify(error: &E, attempt: u32) -> Option<FailureClass>;
-    RetryWhile: fn retry_while(value: &T) -> bool;
     OnRetry: fn on_retry(event: &RetryEvent<'_, E>) -> Done;
     MapAborted: fn map_aborted(aborted: &Aborted) -> E;
 }
 
-impl<T, E, Lent> Key<T, E, Lent> for () {}
+impl<E, Lent> Key<E, Lent> for () {}
+
+/// The one key that reads an `Ok` value. It is no [`Key`], so that those do not depend on its type.
+pub struct RetryWhile<F>(pub(super) F);
+
+impl<T, E, Lent> KeyTypes<T, E, Lent> {
+    #[inline]
+    pub fn retry_while<F: Fn(&Lent, &T) -> bool>(self, code: F) -> RetryWhile<F> {
+        RetryWhile(code)
+    }
+}
 
 /// Stands for `attempt = …`, where the body may report progress.
-impl<T, E, Lent> Key<T, E, Lent> for Progress {
+impl<E, Lent> Key<E, Lent> for Progress {
     fn progress(&self) -> Option<&Progress> {
         Some(self)
     }
@@ -92,7 +101,7 @@ impl<T, E, Lent> Key<T, E, Lent> for Progress {
 /// Stands in for `map_aborted` where the error type has `From<Aborted>`.
 pub struct FromAborted;
 
-impl<T, E: Convertible, Lent> Key<T, E, Lent> for FromAborted {
+impl<E: Convertible, Lent> Key<E, Lent> for FromAborted {
     const CONVERTS: bool = true;
 
     fn map_aborted(&self, _: &Lent, aborted: &Aborted) -> Option<E> {

@@ -14,20 +14,24 @@ thread_local! {
     static INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Holds the lent arguments between attempts whose result is `R`: `()` for none, or an `Option`.
-pub trait Lender<R> {
+/// Holds the lent arguments between attempts: `()` for none, or an `Option`.
+pub trait Lender {
     type Lent;
-    type Finished;
 
     fn get(&self) -> &Self::Lent;
     fn lend(&mut self) -> Self::Lent;
+}
+
+/// Takes them back from an attempt whose result is `R`.
+pub trait TakeBack<R>: Lender {
+    type Finished;
+
     fn take_back(&mut self, finished: Self::Finished) -> R;
     fn interrupt(&mut self, poll: impl FnOnce() -> Poll<Self::Finished>);
 }
 
-impl<R> Lender<R> for () {
+impl Lender for () {
     type Lent = ();
-    type Finished = R;
 
     #[inline]
     fn get(&self) -> &() {
@@ -36,6 +40,10 @@ impl<R> Lender<R> for () {
 
     #[inline]
     fn lend(&mut self) {}
+}
+
+impl<R> TakeBack<R> for () {
+    type Finished = R;
 
     #[inline]
     fn take_back(&mut self, result: R) -> R {
@@ -46,9 +54,8 @@ impl<R> Lender<R> for () {
     fn interrupt(&mut self, _: impl FnOnce() -> Poll<R>) {}
 }
 
-impl<R, L> Lender<R> for Option<L> {
+impl<L> Lender for Option<L> {
     type Lent = L;
-    type Finished = (Option<R>, L);
 
     #[inline]
     fn get(&self) -> &L {
@@ -59,6 +66,10 @@ impl<R, L> Lender<R> for Option<L> {
     fn lend(&mut self) -> L {
         self.take().expect("no attempt is running")
     }
+}
+
+impl<R, L> TakeBack<R> for Option<L> {
+    type Finished = (Option<R>, L);
 
     #[inline]
     fn take_back(&mut self, (result, lent): Self::Finished) -> R {

@@ -16,6 +16,7 @@ mod function;
 mod hedge;
 mod holders;
 mod inspect;
+mod key_hooks;
 mod keys;
 mod lender;
 mod names;

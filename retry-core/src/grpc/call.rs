@@ -20,11 +20,11 @@ use super::throttle::Throttle;
 use super::{status, timeout};
 use crate::driver::{Driver, Operation, Plain};
 use crate::error::Aborted;
-use crate::failure::{ApplicationFailure, ByFailure, FailureClass, Inspect, Inspector};
+use crate::failure::{ByFailure, FailureClass, Inspect, Inspector};
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::RetryPolicy;
 use crate::scope::Deadline;
-use crate::session::{Attempt, Hooks, Pace};
+use crate::session::{Attempt, Check, Failed, Hooks, Pace};
 use crate::time::{BoxedSleep, Clock, after};
 use crate::tower::replay::ReplayBody;
 
@@ -139,16 +139,9 @@ impl<S: Channel> Operation for Call<S> {
     }
 }
 
-impl<S> Hooks<Response<Body>, Status> for Call<S> {
+impl<S> Hooks<Status> for Call<S> {
     fn inspector(&self) -> Inspector<Status> {
         ByFailure::INSPECTOR
-    }
-
-    /// Any other response has begun, which commits the call.
-    fn failure_in(&mut self, response: &Response<Body>) -> Option<ApplicationFailure> {
-        let status = status::of_response(response)?;
-        self.pacing.note(&status);
-        Some(status::to_failure(&status))
     }
 
     fn convert(&mut self, aborted: &Aborted) -> Option<Status> {
@@ -165,5 +158,22 @@ impl<S> Hooks<Response<Body>, Status> for Call<S> {
 
     fn can_repeat(&self) -> bool {
         matches!(&self.request, Some(Outgoing::CopyOf(original)) if original.body().hold())
+    }
+}
+
+impl<S> Check<Response<Body>, Status> for Call<S> {
+    type Rejected = Response<Body>;
+
+    fn check(&mut self, result: Answer) -> Result<Response<Body>, Failed<Response<Body>, Status>> {
+        Failed::check_response(result, |response| {
+            // A response with no status has begun, which commits the call.
+            let status = status::of_response(response)?;
+            self.pacing.note(&status);
+            Some(status::to_failure(&status))
+        })
+    }
+
+    fn give_back(response: Response<Body>) -> Response<Body> {
+        response
     }
 }

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use super::failed::Failed;
-use super::hooks::Hooks;
+use super::erased::WithError;
+use super::hooks::{Check, Hooks};
 use super::situation::Situation;
 use super::state::Session;
-use super::verdict::Filters;
 use crate::budget::RetryBudget;
 use crate::failure::{Chain, FailureClass};
 use crate::policy::{Snapshot, Sources};
@@ -16,7 +15,7 @@ impl<Keep: Default> Session<Keep> {
     pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
         let config = Snapshot::take(sources.annotation);
         let sources = config.apply(sources, None);
-        let (_, _, times) = self.counts();
+        let times = self.retries().map(|it| it.times).unwrap_or_default();
         let mut situation = Situation::new(sources, &mut self.started, times.skipped);
         situation.apply_limits(times.reset_at);
         situation.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)
@@ -34,23 +33,24 @@ pub(crate) enum CopyVerdict {
 }
 
 /// Judges a copy of attempt number `attempt` as the session would, and hands its result back.
-pub(crate) fn judge_copy<T, E>(
+pub(crate) fn judge_copy<T, E, H: Hooks<E> + Check<T, E>>(
     result: Result<T, E>,
     attempt: u32,
     sources: Sources<'_>,
-    hooks: &mut impl Hooks<T, E>,
+    hooks: &mut H,
 ) -> (Result<T, E>, CopyVerdict) {
-    let failed = match Failed::check(result, hooks) {
+    let failed = match hooks.check(result) {
         Ok(value) => return (Ok(value), CopyVerdict::Success),
         Err(failed) => failed,
     };
     let config = Snapshot::take(sources.annotation);
     let sources = config.apply(sources, None);
-    let chain = Chain::new(failed.view(hooks.inspector()));
-    let verdict = match failed.classify(&Filters::of(sources), hooks, attempt, &chain) {
+    let inspected = failed.inspect(hooks.inspector());
+    let hooks = &mut WithError { hooks, error: failed.error() };
+    let verdict = match inspected.classify(sources, hooks, attempt, &Chain::new(inspected.view())) {
         FailureClass::NonRetryable | FailureClass::Cancelled => CopyVerdict::Final,
         FailureClass::RetryAfter(hint) => CopyVerdict::Retryable { hint: Some(hint) },
         FailureClass::Retryable | FailureClass::TimedOut => CopyVerdict::Retryable { hint: None },
     };
-    (failed.into_result().expect("the copy was not cut"), verdict)
+    (failed.into_result().expect("the copy was not cut").map(H::give_back), verdict)
 }

@@ -1,9 +1,11 @@
 //! What a session asks of the user's own code.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
+use super::failed::Failed;
 use crate::error::Aborted;
-use crate::failure::{ApplicationFailure, Chain, FailureClass, Inspector};
+use crate::failure::{Chain, FailureClass, Inspector};
 use crate::options::RetryEvent;
 use crate::policy::RetryPolicy;
 
@@ -19,9 +21,9 @@ pub enum Pace {
     Throttled,
 }
 
-/// The code around an operation that gives `Result<T, E>`: an attribute's keys, a closure's
+/// The code around an operation that fails with `E`: an attribute's keys, a closure's
 /// classifier, or the layer's knowledge of a request. Each default has no opinion.
-pub trait Hooks<T, E> {
+pub trait Hooks<E> {
     /// How to look into an error.
     fn inspector(&self) -> Inspector<E>;
 
@@ -42,18 +44,6 @@ pub trait Hooks<T, E> {
         _attempt: u32,
         _hint: Option<Duration>,
     ) -> Option<FailureClass> {
-        None
-    }
-
-    /// Whether an `Ok` value is not ready yet.
-    #[inline]
-    fn retry_while(&mut self, _value: &T) -> bool {
-        false
-    }
-
-    /// The failure that an `Ok` value stands for, as a response with a bad status does.
-    #[inline]
-    fn failure_in(&mut self, _value: &T) -> Option<ApplicationFailure> {
         None
     }
 
@@ -84,5 +74,35 @@ pub trait Hooks<T, E> {
     /// Whether another attempt can be started. A yes may hold on to what it needs, such as a body.
     fn can_repeat(&self) -> bool {
         true
+    }
+}
+
+/// Tells a success from a failure, which an `Ok` value may be too.
+pub trait Check<T, E> {
+    /// `T`, or `Infallible` where every `Ok` is a success. The session knows only this type, so
+    /// functions that differ only in what they return share its code.
+    type Rejected;
+
+    /// Gives the value of a success.
+    fn check(&mut self, result: Result<T, E>) -> Result<T, Failed<Self::Rejected, E>>;
+
+    /// The value that a call returns if it gives up on `rejected`.
+    fn give_back(rejected: Self::Rejected) -> T;
+}
+
+/// Marks the hooks for which every `Ok` is a success.
+pub trait AcceptsEveryValue {}
+
+impl<T, E, H: AcceptsEveryValue> Check<T, E> for H {
+    type Rejected = Infallible;
+
+    #[inline]
+    fn check(&mut self, result: Result<T, E>) -> Result<T, Failed<Infallible, E>> {
+        result.map_err(Failed::Error)
+    }
+
+    #[inline]
+    fn give_back(rejected: Infallible) -> T {
+        match rejected {}
     }
 }

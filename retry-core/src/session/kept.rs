@@ -15,6 +15,9 @@ pub trait Slot<V>: Default {
 
     /// Empties the slot.
     fn take(&mut self) -> Option<V>;
+
+    /// Whether `take` would give a value.
+    fn is_filled(&self) -> bool;
 }
 
 impl<V> Slot<V> for Option<V> {
@@ -25,6 +28,10 @@ impl<V> Slot<V> for Option<V> {
     fn take(&mut self) -> Option<V> {
         Option::take(self)
     }
+
+    fn is_filled(&self) -> bool {
+        self.is_some()
+    }
 }
 
 impl<V> Slot<V> for () {
@@ -34,6 +41,10 @@ impl<V> Slot<V> for () {
 
     fn take(&mut self) -> Option<V> {
         None
+    }
+
+    fn is_filled(&self) -> bool {
+        false
     }
 }
 
@@ -54,6 +65,10 @@ impl<E: Failure> Slot<E> for ParkedSlot<E> {
     fn take(&mut self) -> Option<E> {
         self.0.take().map(|unpark| unpark())
     }
+
+    fn is_filled(&self) -> bool {
+        self.0.is_some()
+    }
 }
 
 /// A slot for an `Ok` value that is retried, and one for an error.
@@ -72,5 +87,9 @@ impl<T, E, A: Slot<T>, B: Slot<E>> Slot<Result<T, E>> for Kept<A, B> {
 
     fn take(&mut self) -> Option<Result<T, E>> {
         self.0.take().map(Ok).or_else(|| self.1.take().map(Err))
+    }
+
+    fn is_filled(&self) -> bool {
+        self.0.is_filled() || self.1.is_filled()
     }
 }

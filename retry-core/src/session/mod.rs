@@ -1,13 +1,20 @@
 //! One call's state. It classifies, decides, consults the budget and reports, and never sleeps.
+//!
+//! `Session`, `Caller` and `Failed` know the types of a call's result, and only move it about. The
+//! rest is not generic, so a program compiles it once, however many error types it has.
 
 mod attempt;
 mod caller;
 #[cfg(feature = "config")]
 mod configured;
 mod copies;
+mod erased;
 mod failed;
+mod first;
+mod funding;
 mod hedge_report;
 mod hooks;
+mod inspected;
 mod kept;
 mod long_lived;
 mod progress;
@@ -15,17 +22,21 @@ mod report;
 mod retries;
 mod situation;
 mod state;
+mod step;
 mod verdict;
 
 pub use attempt::Attempt;
-pub(crate) use caller::{Caller, Step};
+pub(crate) use caller::Caller;
 pub(crate) use copies::{CopyVerdict, judge_copy};
-pub(crate) use failed::{Ending, Failed};
+pub(crate) use erased::WithError;
+pub(crate) use failed::Ending;
+pub use failed::Failed;
 pub(crate) use hedge_report::{copy_sent, copy_won};
-pub use hooks::Hooks;
 #[cfg(feature = "grpc")]
 pub(crate) use hooks::Pace;
+pub use hooks::{AcceptsEveryValue, Check, Hooks};
 pub use kept::{Kept, ParkedSlot, Slot};
 pub use progress::Progress;
 pub(crate) use state::Session;
+pub(crate) use step::Step;
 pub(crate) use verdict::{Filters, entry_matches};

@@ -1,70 +1,165 @@
-//! What a call remembers once it has had to wait, and the turn that follows each wait.
+//! What a call does after a failure, and after each wait.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::task::Waker;
 use std::time::Duration;
 
 use super::attempt::Attempt;
-use super::caller::{Caller, Step};
-use super::failed::{Ending, Failed};
-use super::kept::Slot;
+use super::erased::ErasedHooks;
+use super::funding::{Funding, Plan};
+use super::inspected::Inspected;
 use super::report;
 use super::situation::{Situation, Times};
-use crate::budget::{Outcome, Ticket, Turn};
+use super::step::{Step, Stop, StopBetween, Wait};
+use crate::budget::{Outcome, Ticket};
 use crate::error::Aborted;
-use crate::failure::FailureClass;
-use crate::options::Annotation;
-use crate::policy::{Decision, StopReason};
-use crate::scope::Listener;
-use crate::time::{Clock, Instant, after};
-
-/// An attempt is prompt, and so met no queue, if it takes less than its timeout divided by this.
-const PROMPT_DIVISOR: u32 = 4;
+use crate::failure::Chain;
+use crate::policy::{Decision, Snapshot, Sources, StopReason};
+use crate::scope::{Listener, current_limits};
+use crate::time::Instant;
 
 /// All that a first success does not need.
 #[derive(Default)]
-pub(super) struct Retries<Keep> {
+pub(super) struct Retries {
     /// The attempts that have started.
     pub(super) attempts: u32,
     /// The attempts since the last reset, and the turns that the budget skipped.
     pub(super) turns: u32,
     pub(super) times: Times,
-    /// Present if the next attempt needs a token, or the running one had one.
-    pub(super) ticket: Option<Ticket>,
-    /// Until when a success of that attempt counts as prompt.
-    pub(super) prompt_until: Option<Instant>,
-    /// The last result, if the call could end in this wait.
-    pub(super) kept: Keep,
+    pub(super) funding: Funding,
     /// The text of the last error, for an `Aborted` to quote.
-    pub(super) last_text: Option<Box<str>>,
-    pub(super) was_cut: bool,
-    pub(super) listeners: Box<[Listener]>,
+    last_text: Option<Box<str>>,
+    was_cut: bool,
+    listeners: Box<[Listener]>,
 }
 
-impl<Keep> Retries<Keep> {
-    /// Starts the next attempt, skips it if the budget cannot fund it, or ends the call.
-    pub(super) fn take_turn<T, E>(
+/// What a call could return if it ended in a wait.
+#[derive(Clone, Copy)]
+pub(super) struct CanReturn {
+    /// The last attempt's result.
+    pub(super) result: bool,
+    /// An `Aborted`, or an error made from one.
+    pub(super) aborted: bool,
+}
+
+impl Retries {
+    pub(super) fn after_first_attempt() -> Self {
+        Self { attempts: 1, turns: 1, ..Self::default() }
+    }
+
+    /// For a call whose first attempt met a shut breaker.
+    pub(super) fn held_back(ticket: Ticket) -> Self {
+        Self { funding: Funding::new(Some(ticket)), ..Self::default() }
+    }
+
+    /// Ends the call, or gives the wait before its next turn.
+    pub(super) fn after_failure(
         &mut self,
-        caller: &mut Caller<'_, T, E>,
-        situation: &Situation,
-    ) -> Step<T, E>
-    where
-        Keep: Slot<Result<T, E>>,
-    {
-        self.listeners = Box::default();
-        let interruption = situation.interruption();
-        if let Some(ending) = interruption.and_then(|reason| self.end_in_wait(caller, reason)) {
-            return Step::Stop(ending);
+        own: Sources<'_>,
+        started: &mut Option<Instant>,
+        can_return: CanReturn,
+        failed: &Inspected<'_>,
+        hooks: &mut dyn ErasedHooks,
+    ) -> ControlFlow<Stop, Wait> {
+        let config = Snapshot::take(own.annotation);
+        let sources = config.apply(own, Some(report::clash));
+        let mut situation = Situation::new(sources, started, self.times.skipped);
+        if hooks.has_progressed() || situation.has_outlasted_reset(self.times.attempt_began) {
+            (self.turns, self.times.reset_at) = (1, situation.elapsed);
         }
+        situation.apply_limits(self.times.reset_at);
+        let (attempts, view, was_cut) = (self.attempts, failed.view(), failed.is_cut());
+
+        // Classify the failure, and tell the budget of it.
+        let chain = Chain::new(view);
+        let class = failed.classify(sources, hooks, attempts, &chain);
+        if failed.is_ordinary_response(class) {
+            sources.budget().inspect(|budget| self.funding.record_success(budget));
+            return Break(Stop { reason: StopReason::NonRetryable, attempts });
+        }
+        let mut paying_budget = None;
+        if let Some(budget) = sources.budget() {
+            budget.name(sources.annotation.name);
+            let outcome = failed.outcome(class, attempts, &chain);
+            self.funding.record(budget, outcome);
+            // If the server answered well, and only its value is not ready, the retry is free.
+            paying_budget = (!matches!(outcome, Some(Outcome::Success))).then_some(budget);
+        }
+
+        // Decide, and report.
+        let pace = hooks.pace(&situation.policy, self.turns, class);
+        let decision = situation.decide_at(pace, self.turns, class);
+        let wait = allowed_wait(&situation, decision, hooks.can_repeat(), was_cut);
+        let can_end_later = can_return.result || can_return.aborted;
+        let plan = wait
+            .and_then(|wait| Plan::new(&situation, wait, paying_budget, can_end_later, was_cut));
+        let Plan { wait, ticket, may_end_in_wait } = match plan {
+            Ok(plan) => plan,
+            Err(reason) => {
+                let stop = Stop { reason, attempts };
+                failed.report_giving_up(sources.annotation, stop);
+                return Break(stop);
+            }
+        };
+        failed.report_retry(sources, hooks, attempts, wait, &chain);
+
+        // Remember what the next turn needs.
+        let may_abort = may_end_in_wait || situation.policy.fields.has_timeout();
+        if may_abort && matches!(failed, Inspected::Error(_)) {
+            self.last_text = view.printable().map(|error| error.to_string().into());
+        }
+        (self.funding, self.was_cut) = (Funding::new(ticket), was_cut);
+        Continue(Wait {
+            duration: self.begin_wait(&situation, wait),
+            keeps_result: may_end_in_wait,
+        })
+    }
+
+    /// Starts the next attempt, skips it if the budget cannot fund it, or ends the call.
+    ///
+    /// A call that must end but has nothing to return makes one last attempt, which is not funded.
+    pub(super) fn take_turn(
+        &mut self,
+        own: Sources<'_>,
+        started: &mut Option<Instant>,
+        can_return: CanReturn,
+    ) -> Step<StopBetween> {
+        let config = Snapshot::take(own.annotation);
+        let sources = config.apply(own, Some(report::clash));
+        let mut situation = Situation::new(sources, started, self.times.skipped);
+        situation.apply_limits(self.times.reset_at);
+        self.stop_listening();
         self.turns = self.turns.saturating_add(1);
-        if interruption.is_some() {
-            // The call must end and has no error to end with, so it makes one last attempt.
-            self.ticket = None;
+        if let Some(reason) = situation.interruption() {
+            self.funding.cancel();
+            if let Some(stop) = self.stop_between(reason, can_return) {
+                return Step::Stop(stop);
+            }
         }
-        if let Some(step) = self.fund_or_skip(caller, situation) {
-            return step;
+        if let Err(next_wait) = self.funding.take_token(&situation, self.attempts, self.turns) {
+            if let Some(wait) = next_wait {
+                report::skipped(sources.annotation.function());
+                return Step::Wait(self.begin_wait(&situation, wait));
+            }
+            self.funding.cancel();
+            let reason = StopReason::BudgetExhausted.unless_cut(self.was_cut);
+            if let Some(stop) = self.stop_between(reason, can_return) {
+                report::skipped(sources.annotation.function());
+                return Step::Stop(stop);
+            }
         }
-        // The error may hold something that the attempt needs, such as a pool's only connection.
-        drop(self.kept.take());
-        Step::Attempt(self.begin_attempt(situation))
+        Step::Attempt(self.begin_attempt(&situation))
+    }
+
+    /// Ends the call between attempts, unless it has nothing to return.
+    fn stop_between(&self, reason: StopReason, can_return: CanReturn) -> Option<StopBetween> {
+        let stop = Stop { reason, attempts: self.attempts };
+        if can_return.result && reason != StopReason::TimedOut {
+            return Some(StopBetween { stop, aborted: None });
+        }
+        let why = if self.was_cut { StopReason::TimedOut } else { reason };
+        let aborted = || Some(Aborted::new(why, self.attempts, self.last_text.clone()));
+        can_return.aborted.then(|| StopBetween { stop, aborted: aborted() })
     }
 
     /// Counts an attempt that starts now.
@@ -74,74 +169,14 @@ impl<Keep> Retries<Keep> {
         // A timeout grows with each attempt since the last reset, but not with a skipped turn.
         let step = self.attempts.min(self.turns);
         let (attempt, timeout) = situation.attempt(self.attempts, step);
-        let prompt = timeout.filter(|_| self.ticket.is_some()).map(|it| it / PROMPT_DIVISOR);
-        self.prompt_until = prompt.map(|prompt| after(Clock::Runtime.now(), prompt));
+        self.funding.begin_attempt(timeout);
         attempt
     }
 
-    /// Asks the budget for this turn's token. Gives a wait or an ending if the turn is skipped, and
-    /// `None` if the attempt runs.
-    fn fund_or_skip<T, E>(
-        &mut self,
-        caller: &mut Caller<'_, T, E>,
-        situation: &Situation,
-    ) -> Option<Step<T, E>>
-    where
-        Keep: Slot<Result<T, E>>,
-    {
-        // A new config may have taken the budget away.
-        let ticket = self.ticket.take().filter(|it| situation.policy.budget() == Some(it.budget()));
-        let ticket = self.ticket.insert(ticket?);
-        let next_wait = match situation.decide(self.turns, FailureClass::Retryable) {
-            Decision::Wait(wait) if !ticket.budget().fails_fast() => Some(wait),
-            _ => None,
-        };
-        if ticket.fund(Turn { is_first: self.attempts == 0, is_last: next_wait.is_none() }) {
-            return None;
-        }
-        if let Some(wait) = next_wait {
-            report::skipped(caller.sources.annotation.function());
-            return Some(Step::Wait(self.begin_wait(situation, wait)));
-        }
-        let ending = self.end_in_wait(caller, StopReason::BudgetExhausted.unless_cut(self.was_cut));
-        // With no error to return, the call makes its last attempt after all, and earns no refund.
-        self.ticket = None;
-        let ending = ending?;
-        report::skipped(caller.sources.annotation.function());
-        Some(Step::Stop(ending))
-    }
-
-    /// Ends the call between attempts, unless it has no error to return.
-    fn end_in_wait<T, E>(
-        &mut self,
-        caller: &mut Caller<'_, T, E>,
-        reason: StopReason,
-    ) -> Option<Ending<T, E>>
-    where
-        Keep: Slot<Result<T, E>>,
-    {
-        let failed = match self.kept.take().filter(|_| reason != StopReason::TimedOut) {
-            Some(Ok(value)) => Failed::NotReady(value),
-            Some(Err(error)) => Failed::Error(error),
-            None => {
-                let why = if self.was_cut { StopReason::TimedOut } else { reason };
-                Failed::aborted(
-                    Aborted::new(why, self.attempts, self.last_text.clone()),
-                    caller.hooks,
-                )
-            }
-        };
-        let can_return = caller.is_detailed || !matches!(failed, Failed::Aborted(_, None));
-        can_return.then(|| caller.give_up(failed, reason, self.attempts))
-    }
-
     /// Notes that a wait begins, and gives the time that the driver really sleeps.
-    pub(super) fn begin_wait(&mut self, situation: &Situation, wait: Duration) -> Duration {
-        if let Some(ticket) = &mut self.ticket {
-            ticket.before_wait(wait);
-        }
+    fn begin_wait(&mut self, situation: &Situation, wait: Duration) -> Duration {
+        self.funding.begin_wait(wait, situation.scope.skips_waits);
         if situation.scope.skips_waits {
-            self.ticket.iter().for_each(|ticket| ticket.skip_time(wait));
             self.times.skipped = self.times.skipped.saturating_add(wait);
             return Duration::ZERO;
         }
@@ -149,18 +184,46 @@ impl<Keep> Retries<Keep> {
     }
 
     #[cold]
-    pub(super) fn report_success(&self, annotation: &Annotation) {
+    pub(super) fn after_success(&self, own: Sources<'_>) {
         // A call that only waited for a breaker has not failed.
         if self.attempts > 1 {
-            report::recovered(annotation.function(), self.attempts);
+            report::recovered(own.annotation.function(), self.attempts);
+        }
+        let config = Snapshot::take(own.annotation);
+        if let Some(budget) = config.apply(own, Some(report::clash)).budget() {
+            self.funding.record_success(budget);
         }
     }
 
-    /// Tells the budget of a success, if it funded the attempt.
-    pub(super) fn record_recovery(&self) -> bool {
-        let Some(ticket) = &self.ticket else { return false };
-        let prompt = self.prompt_until.is_some_and(|limit| Clock::Runtime.now() <= limit);
-        ticket.record(Outcome::Recovery { prompt });
-        true
+    /// The error of the running attempt, which is the first if there are no `retries`, once it is cut.
+    pub(super) fn cut(retries: Option<&Self>, hint: Option<Duration>) -> Aborted {
+        let (attempts, text) = retries.map_or((1, None), |it| (it.attempts, it.last_text.clone()));
+        Aborted::new(StopReason::TimedOut, attempts, text).with_hint(hint)
+    }
+
+    pub(super) fn is_stopped(&mut self, waker: &Waker) -> bool {
+        current_limits().poll_stopped(&mut self.listeners, waker)
+    }
+
+    /// Undoes `is_stopped`, once a wait is over.
+    pub(super) fn stop_listening(&mut self) {
+        self.listeners = Box::default();
+    }
+}
+
+/// Adds to the pure decision what it cannot know: whether the request can be sent again, and
+/// whether the scope has stopped.
+fn allowed_wait(
+    situation: &Situation,
+    decision: Decision,
+    can_repeat: bool,
+    was_cut: bool,
+) -> Result<Duration, StopReason> {
+    match decision {
+        Decision::Stop(veto @ (StopReason::Cancelled | StopReason::NonRetryable)) => Err(veto),
+        _ if !can_repeat => Err(StopReason::NonRetryable.unless_cut(was_cut)),
+        Decision::Stop(limit) => Err(limit.unless_cut(was_cut)),
+        Decision::Wait(_) if situation.scope.has_stopped() => Err(StopReason::Cancelled),
+        Decision::Wait(wait) => Ok(wait),
     }
 }

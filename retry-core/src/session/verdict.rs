@@ -1,7 +1,7 @@
 //! The one rule for whether a failure may be retried. Any one veto stops the call.
 
-use super::hooks::Hooks;
-use crate::failure::{Chain, Failure, FailureClass, Flags, Severity, View};
+use super::erased::ErasedHooks;
+use crate::failure::{Chain, FailureClass, Flags, Severity};
 use crate::options::Entry;
 use crate::policy::{List, Sources};
 
@@ -22,38 +22,16 @@ impl<'a> Filters<'a> {
         }
     }
 
-    /// Classifies the error of attempt number `attempt`, whose causes are `chain`.
-    pub(crate) fn classify_error<T, E>(
+    /// Classifies the failure of attempt number `attempt`.
+    ///
+    /// Names and flags are read from `named`. Patterns and filters see the error in `hooks`, whose
+    /// causes are `error`. The two differ for a failure that the body did not return, such as a cut.
+    pub(crate) fn classify(
         &self,
-        hooks: &mut dyn Hooks<T, E>,
-        attempt: u32,
-        error: &E,
-        chain: &Chain<'_>,
-    ) -> FailureClass {
-        self.classify(hooks, attempt, chain, Some((error, chain)))
-    }
-
-    /// Classifies a failure that the body did not return: a cut, or a response with a bad status.
-    /// Names and flags are read from `failure`. Patterns and filters see `converted`, if there is one.
-    pub(crate) fn classify_other<T, E>(
-        &self,
-        hooks: &mut dyn Hooks<T, E>,
-        attempt: u32,
-        failure: &dyn Failure,
-        converted: Option<&E>,
-    ) -> FailureClass {
-        let view = hooks.inspector().view;
-        let chain = converted.map(|error| Chain::new(view(error)));
-        let named = Chain::new(View::of_failure(failure));
-        self.classify(hooks, attempt, &named, converted.zip(chain.as_ref()))
-    }
-
-    fn classify<T, E>(
-        &self,
-        hooks: &mut dyn Hooks<T, E>,
+        hooks: &mut dyn ErasedHooks,
         attempt: u32,
         named: &Chain<'_>,
-        error: Option<(&E, &Chain<'_>)>,
+        error: Option<&Chain<'_>>,
     ) -> FailureClass {
         let mut flags = named.flags();
         if flags.severity >= Severity::NonRetryable {
@@ -61,8 +39,8 @@ impl<'a> Filters<'a> {
         }
         let mut is_in = |list: &List<'_>| {
             list.names().any(|name| named.is_named(name))
-                || error.is_some_and(|(error, chain)| {
-                    list.entries.iter().any(|entry| entry_matches(entry, hooks, error, chain))
+                || error.is_some_and(|chain| {
+                    list.entries.iter().any(|entry| entry_matches(entry, hooks, chain))
                 })
         };
         if is_in(&self.do_not_retry) {
@@ -75,8 +53,8 @@ impl<'a> Filters<'a> {
             flags = Flags { severity: Severity::Retryable, ..flags };
         }
         match error {
-            Some((error, _)) if !hooks.retry_if(error) => FailureClass::NonRetryable,
-            Some((error, _)) => hooks.classify(error, attempt, flags.hint).unwrap_or(flags.class()),
+            Some(_) if !hooks.retry_if() => FailureClass::NonRetryable,
+            Some(_) => hooks.classify(attempt, flags.hint).unwrap_or(flags.class()),
             // A filter that cannot be asked has not allowed a retry.
             None if self.has_retry_if => FailureClass::NonRetryable,
             None => flags.class(),
@@ -85,12 +63,7 @@ impl<'a> Filters<'a> {
 }
 
 /// Whether `entry` is a pattern that matches.
-pub(crate) fn entry_matches<T, E>(
-    entry: &Entry,
-    hooks: &mut dyn Hooks<T, E>,
-    error: &E,
-    chain: &Chain<'_>,
-) -> bool {
+pub(crate) fn entry_matches(entry: &Entry, hooks: &mut dyn ErasedHooks, chain: &Chain<'_>) -> bool {
     let Entry::Pattern { index, variant, .. } = *entry else { return false };
-    hooks.matches(index, error, chain) || variant.is_some_and(|it| chain.has_stand_in(it))
+    hooks.matches(index, chain) || variant.is_some_and(|it| chain.has_stand_in(it))
 }

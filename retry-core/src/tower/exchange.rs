@@ -11,11 +11,11 @@ use super::request::RetryRequest;
 use super::tether::Tether;
 use crate::driver::{Copies, Detail, Driver, Hedgeable, Hedged, Operation};
 use crate::error::RetryError;
-use crate::failure::{ApplicationFailure, ByFailure, Failure, Inspect, Inspector};
+use crate::failure::{ByFailure, Failure, Inspect, Inspector};
 use crate::hedge::Hedge;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::StopReason;
-use crate::session::{Attempt, Hooks};
+use crate::session::{Attempt, Check, Failed, Hooks};
 use crate::time::{BoxedSleep, InlineSleep};
 
 type Exchanges<S, R, F, T, E> =
@@ -207,7 +207,7 @@ where
     }
 }
 
-impl<S, R, Extra> Hooks<S::Response, S::Error> for Exchange<S, R, Extra>
+impl<S, R, Extra> Hooks<S::Error> for Exchange<S, R, Extra>
 where
     S: Service<R, Error: Failure>,
     R: RetryRequest<S::Response>,
@@ -216,13 +216,21 @@ where
         ByFailure::INSPECTOR
     }
 
-    #[inline]
-    fn failure_in(&mut self, response: &S::Response) -> Option<ApplicationFailure> {
-        R::failure_in(response)
-    }
-
     fn can_repeat(&self) -> bool {
         self.request.as_ref().is_some_and(R::hold)
+    }
+}
+
+impl<S, R: RetryRequest<T>, T, E, Extra> Check<T, E> for Exchange<S, R, Extra> {
+    type Rejected = T;
+
+    #[inline]
+    fn check(&mut self, result: Result<T, E>) -> Result<T, Failed<T, E>> {
+        Failed::check_response(result, R::failure_in)
+    }
+
+    fn give_back(response: T) -> T {
+        response
     }
 }
 

@@ -24,7 +24,8 @@ impl Plan<'_> {
         };
         let (hedge, hedge_value) = (local("__hedge"), self.evaluate_hedge());
         let hedge_statement = hedge_value.map(|value| quote!(let #hedge = #value;));
-        let (copies, key_closures) = self.keys();
+        let (copies, [key_closures, retry_while]) = self.keys();
+        let not_ready = local("__retry_while");
         let is_borrowed = holds_borrowed_error(&self.function.output);
         let inspect = if is_borrowed { quote!(inspect_borrowed) } else { quote!(inspect) };
         let run = if self.function.shape == Shape::Blocking {
@@ -67,7 +68,8 @@ impl Plan<'_> {
             #copies
             let #body = #attempts;
             let #keys = #key_closures;
-            #body.function(__Annotated, #returns.error().#inspect().way(), #keys).#run
+            let #not_ready = #retry_while;
+            #body.function(__Annotated, #returns.error().#inspect().way(), #keys, #not_ready).#run
         })
     }
 }

@@ -12,8 +12,9 @@ use crate::library::private_at;
 use crate::tokens::{is_ident, is_punct, local, ours};
 
 impl Plan<'_> {
-    /// The statements that copy the owned arguments which the keys read, and the keys as nested pairs.
-    pub(super) fn keys(&self) -> (TokenStream, TokenStream) {
+    /// The statements that copy the owned arguments which the keys read, and then the keys:
+    /// `retry_while` or `()`, after the others as nested pairs.
+    pub(super) fn keys(&self) -> (TokenStream, [TokenStream; 2]) {
         let attr = self.attr;
         let [subject, attempt] = ["__subject", "__attempt"].map(local);
         let written = [
@@ -24,13 +25,18 @@ impl Plan<'_> {
             ("map_aborted", &attr.map_aborted, quote!(#subject)),
         ];
         let (mut copies, mut keys) = (TokenStream::new(), self.conversion());
+        let mut retry_while = quote!(());
         for (name, code, parameters) in written {
             if let Some(Code { value, .. }) = code {
                 let span = ours(value.span());
                 let (private, run) = (private_at(&attr.library, span), Ident::new(name, span));
                 let code = quote_spanned!(span=> #private::run::#run(#parameters, #value));
                 let key = self.key(name, &parameters, code, &mut copies);
-                keys = quote!((#key, #keys));
+                if name == "retry_while" {
+                    retry_while = key;
+                } else {
+                    keys = quote!((#key, #keys));
+                }
             }
         }
         if let Some((parameters, code)) = self.patterns() {
@@ -45,7 +51,7 @@ impl Plan<'_> {
             let private = self.private();
             keys = quote!((<#private::Progress as ::core::default::Default>::default(), #keys));
         }
-        (copies, keys)
+        (copies, [keys, retry_while])
     }
 
     /// The key that stands in for `map_aborted`: the error's `From<Aborted>`, if it has that.
