@@ -18,7 +18,7 @@ use crate::script::{HANGS, Script, eager, fails, ok};
 use crate::support::ApiError::{self, Status};
 use crate::support::{every, ms};
 
-fn layer(hedge: Hedge) -> RetryLayer {
+fn layer(hedge: Hedge) -> RetryLayer<Option<Hedge>> {
     RetryLayer::new(every(100).maximum_attempts(2).build()).hedge(hedge)
 }
 

@@ -61,7 +61,7 @@ where
         let caller = Caller { sources, hooks: operation.hooks(), is_detailed: Form::IS_DETAILED };
         let attempt = match next_attempt(&mut session, caller, failed) {
             Continue(attempt) => attempt,
-            Break(ending) => return ending.map(O::Hooks::give_back).map_err(Form::from),
+            Break(ending) => return Form::end(ending).map(O::Hooks::give_back),
         };
         match run_attempt(&mut operation, attempt, &session, sources) {
             Ok(value) => return Ok(value),

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 use std::future::poll_fn;
 use std::mem;
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::pin::Pin;
+use std::task::Poll;
 use std::time::Duration;
 
 use super::blocking::next_attempt;
@@ -19,7 +19,7 @@ use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::{InvalidOptions, Sources};
 use crate::scope::current_deadline;
 use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session};
-use crate::time::{BoxedSleep, Clock, Instant};
+use crate::time::{Clock, Instant};
 
 static ANNOTATION: Annotation =
     Annotation::new(|| "RetrySession", &Keys { by_hand: true, ..Keys::NONE });
@@ -173,18 +173,22 @@ impl RetrySession {
 
     async fn wait<E>(&mut self, error: E, hooks: impl Hooks<E>) -> Result<(), RetryError<E>> {
         let mut hooks = Progressed { hooks, has_progressed: mem::take(&mut self.has_progressed) };
-        let pacer = Pacer { session: self.session.take_as(), ..Pacer::new(self.options.clone()) };
+        let mut pacer = Pacer::new(self.options.clone());
+        pacer.state.session = self.session.take_as();
         let mut waiting = Waiting { owner: self, pacer };
         let (invocation, mut error) = (Invocation::new(&ANNOTATION, (), Detail), Some(error));
         let next = poll_fn(|cx| {
-            let (pacer, hooks) = (Pin::new(&mut waiting.pacer), &mut hooks);
+            let (pacer, hooks) = (&mut waiting.pacer, &mut hooks);
             match error.take().map(Failed::Error) {
                 Some(failed) => pacer.end_or_wait(cx, invocation, hooks, failed).map(Break),
-                None => pacer.poll_turn(cx, invocation, hooks),
+                None => match pacer.poll_start(cx, invocation, hooks) {
+                    Continue(attempt) => Poll::Ready(Continue(attempt)),
+                    Break(ending) => ending.map(Break),
+                },
             }
         })
         .await;
-        waiting.owner.resume(&mut waiting.pacer.session, next)
+        waiting.owner.resume(&mut waiting.pacer.state.session, next)
     }
 
     fn sleep<E>(&mut self, error: E, hooks: impl Hooks<E>) -> Result<(), RetryError<E>> {
@@ -192,14 +196,14 @@ impl RetrySession {
         let mut session = self.session.take_as();
         let caller = Caller { sources: sources(&self.options), hooks, is_detailed: true };
         let next = next_attempt(&mut session, caller, Some(Failed::Error(error)));
-        self.resume(&mut session, next)
+        self.resume(&mut session, next.map_break(Ending::into_detailed))
     }
 
     /// Takes the session back after a wait.
     fn resume<E>(
         &mut self,
         session: &mut Keeping<E>,
-        next: ControlFlow<Ending<(), E>, Attempt>,
+        next: ControlFlow<Result<(), RetryError<E>>, Attempt>,
     ) -> Result<(), RetryError<E>> {
         self.session = session.take_as();
         match next {
@@ -230,14 +234,14 @@ type Keeping<E> = Session<Option<Result<(), E>>>;
 /// Gives the state back if the future is dropped in its wait.
 struct Waiting<'a, E> {
     owner: &'a mut RetrySession,
-    pacer: Pacer<RetryOptions, Option<Result<(), E>>, BoxedSleep>,
+    pacer: Pacer<RetryOptions, Option<Result<(), E>>>,
 }
 
 impl<E> Drop for Waiting<'_, E> {
     fn drop(&mut self) {
         // After a whole wait the state has been taken, and there is nothing to abandon.
-        if let Some(attempt) = self.pacer.session.abandon_wait(sources(&self.owner.options)) {
-            _ = self.owner.resume(&mut self.pacer.session, Continue(attempt));
+        if let Some(attempt) = self.pacer.state.session.abandon_wait(sources(&self.owner.options)) {
+            _ = self.owner.resume(&mut self.pacer.state.session, Continue(attempt));
         }
     }
 }

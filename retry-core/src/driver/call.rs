@@ -18,7 +18,7 @@ use crate::options::RetryOptions;
 use crate::policy::{InvalidOptions, RetryPolicy};
 use crate::scope::current_deadline;
 use crate::session::{Attempt, Slot};
-use crate::time::{Clock, Sleeper, after};
+use crate::time::{Clock, SleepSlot, after};
 
 /// A `Result`, under whatever alias.
 #[diagnostic::on_unimplemented(
@@ -89,7 +89,7 @@ where
     F: Future<Output = O::Finished>,
     S: OptionsSlot,
     K: Slot<Result<Rejected<O>, O::Error>>,
-    W: Sleeper,
+    W: SleepSlot,
 {
     type Output = Result<O::Ok, O::Error>;
 

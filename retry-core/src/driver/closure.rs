@@ -13,7 +13,6 @@ use crate::error::{Aborted, RetryError};
 use crate::failure::{ByFailure, ByRegistry, Failure, FailureClass, Inspect, Inspector};
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::session::{AcceptsEveryValue, Attempt, Check, Failed, Hooks, Kept, ParkedSlot, Slot};
-use crate::time::BoxedSleep;
 
 /// Calls `operation` until its future succeeds or `options` say to stop.
 ///
@@ -147,7 +146,7 @@ where
     H: Hooks<E> + Check<T, E> + HasKeys,
 {
     let closure = Closure::<_, _, T, E, false>::new(operation, hooks);
-    Retry::new(Driver::<_, _, _, K, BoxedSleep>::new(closure, options.clone())).detailed()
+    Retry::new(Driver::<_, _, _, K, ()>::new(closure, options.clone())).detailed()
 }
 
 #[inline]

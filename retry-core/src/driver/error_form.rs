@@ -1,13 +1,14 @@
 //! Whether a call returns its own error type or a `RetryError`.
 
 use crate::error::RetryError;
+use crate::session::Ending;
 
 /// The form in which a call returns its error.
 pub(crate) trait ErrorForm<E>: Copy {
     type Error;
     const IS_DETAILED: bool;
 
-    fn from(error: RetryError<E>) -> Self::Error;
+    fn end<V>(ending: Ending<V, E>) -> Result<V, Self::Error>;
 }
 
 /// As the function's own error type.
@@ -18,9 +19,8 @@ impl<E> ErrorForm<E> for Plain {
     type Error = E;
     const IS_DETAILED: bool = false;
 
-    fn from(error: RetryError<E>) -> E {
-        let own = error.into_own();
-        own.expect("the attribute demands a conversion wherever a plain call can be aborted")
+    fn end<V>(ending: Ending<V, E>) -> Result<V, E> {
+        ending.into_plain()
     }
 }
 
@@ -32,7 +32,7 @@ impl<E> ErrorForm<E> for Detail {
     type Error = RetryError<E>;
     const IS_DETAILED: bool = true;
 
-    fn from(error: RetryError<E>) -> RetryError<E> {
-        error
+    fn end<V>(ending: Ending<V, E>) -> Result<V, RetryError<E>> {
+        ending.into_detailed()
     }
 }

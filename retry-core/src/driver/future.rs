@@ -13,12 +13,13 @@ use super::invocation::Invocation;
 use super::operation::{Operation, Rejected};
 use super::options_slot::OptionsSlot;
 use super::pacer::Pacer;
-use crate::scope::Deadline;
+use super::timeout;
 use crate::session::{Check, Slot};
-use crate::time::Sleeper;
+use crate::time::SleepSlot;
 
 pin_project! {
-    /// Runs the attempts of `Op`, which are futures of type `Fut`. See [`Pacer`] for the rest.
+    /// Runs the attempts of `Op`, which are futures of type `Fut`. `Sleep` is a [`SleepSlot`]. See
+    /// [`Pacer`] for the rest.
     ///
     /// `Fut` is a parameter because a field of type `Op::Started` would keep rustc from proving
     /// that a future which awaits this one is `Send`.
@@ -27,8 +28,9 @@ pin_project! {
         pub(super) attempt: Option<Fut>,
         // `None` once the call has ended, which drops its arguments as an `async fn` does.
         pub(super) operation: Option<Op>,
+        pub(super) pacer: Pacer<Opts, Keep>,
         #[pin]
-        pub(super) pacer: Pacer<Opts, Keep, Sleep>,
+        sleep: Sleep,
     }
 }
 
@@ -38,17 +40,18 @@ where
     Fut: Future<Output = Op::Finished>,
     Opts: OptionsSlot,
     Keep: Slot<Result<Rejected<Op>, Op::Error>>,
-    Sleep: Sleeper,
+    Sleep: SleepSlot,
 {
     #[inline(always)]
     pub(crate) fn new(operation: Op, options: Opts) -> Self {
-        Self { attempt: None, operation: Some(operation), pacer: Pacer::new(options) }
+        let (sleep, pacer) = (Sleep::default(), Pacer::new(options));
+        Self { attempt: None, operation: Some(operation), pacer, sleep }
     }
 
     /// Starts an attempt if one is due, polls it, and hands its outcome to the pacer.
     ///
     /// Each annotated function has its own copy of this code, so it does no more than that. The
-    /// `const` tests leave the timeout out of a function that cannot have one.
+    /// `const` tests leave out what a function cannot need.
     #[inline(always)]
     pub(crate) fn drive<Form: ErrorForm<Op::Error>, Overrides: OptionsSlot + Copy>(
         self: Pin<&mut Self>,
@@ -57,58 +60,63 @@ where
         form: Form,
     ) -> Poll<Result<Op::Ok, Form::Error>> {
         let (this, invocation) = (self.project(), Invocation::new(Op::ANNOTATION, overrides, form));
-        let (mut attempt, mut pacer) = (this.attempt, this.pacer);
+        let (mut attempt, pacer) = (this.attempt, this.pacer);
         let Some(operation) = this.operation else { has_ended() };
-        if attempt.is_none() {
-            let next = match pacer.as_mut().poll_start(cx, invocation, operation.hooks()) {
-                Poll::Ready(Continue(next)) => next,
-                Poll::Ready(Break(ending)) => {
-                    *this.operation = None;
-                    return Poll::Ready(ending.map(Op::Hooks::give_back));
-                }
-                Poll::Pending => return Poll::Pending,
-            };
-            // A closure or a service may do some of the attempt's work before it gives a future.
-            let _deadline;
-            if const { may_have_timeout::<Op, Opts, Overrides>() } {
-                _deadline = next.deadline.map(Deadline::enter);
-            }
-            attempt.set(Some(operation.start(next)));
-        }
-        let Some(mut running) = attempt.as_mut().as_pin_mut() else { has_ended() };
-        let polled = {
-            let _deadline;
-            if const { may_have_timeout::<Op, Opts, Overrides>() } {
-                _deadline = pacer.enter_deadline();
-            }
-            operation.poll_attempt(running.as_mut(), cx, pacer.as_mut(), invocation)
-        };
-        let failed = match polled {
-            Poll::Ready(finished) => {
-                let result = operation.finish(finished);
-                attempt.set(None);
-                match operation.hooks().check(result) {
-                    Ok(value) => {
-                        pacer.after_success(invocation);
-                        *this.operation = None;
-                        return Poll::Ready(Ok(value));
-                    }
-                    Err(failed) => failed,
-                }
-            }
-            Poll::Pending => {
-                if const { !may_have_timeout::<Op, Opts, Overrides>() }
-                    || pacer.as_mut().poll_timer(cx).is_pending()
+
+        // Anything but a success breaks out, with a wait or with the end of the call.
+        let given_up = 'step: {
+            if attempt.is_none() {
+                let hooks = operation.hooks();
+                let next = if const { is_plain::<Op, Opts, Overrides>() } {
+                    pacer.poll_plain_start(cx, invocation, hooks)
+                } else {
+                    pacer.poll_start(cx, invocation, hooks)
+                };
+                let next = match next {
+                    Continue(next) => next,
+                    Break(given_up) => break 'step given_up,
+                };
+                let started = if const { may_have_timeout::<Op, Opts, Overrides>() }
+                    && next.deadline.is_some()
                 {
-                    return Poll::Pending;
-                }
-                operation.interrupt(|| running.poll(cx));
-                attempt.set(None);
-                let hint = operation.hint_after_cut();
-                pacer.session.cut(operation.hooks(), hint)
+                    timeout::start(operation, next)
+                } else {
+                    operation.start(next)
+                };
+                attempt.set(Some(started));
             }
+
+            let finished = if const { may_have_timeout::<Op, Opts, Overrides>() }
+                && (Op::ANNOTATION.keys.fields.has_timeout()
+                    || pacer.state.timer.deadline().is_some())
+            {
+                let running = attempt.as_mut();
+                match ready!(timeout::poll(operation, running, this.sleep, cx, pacer, invocation)) {
+                    Ok(finished) => finished,
+                    Err(cut) => {
+                        break 'step pacer.end_or_wait(cx, invocation, operation.hooks(), cut);
+                    }
+                }
+            } else {
+                let Some(running) = attempt.as_mut().as_pin_mut() else { has_ended() };
+                ready!(operation.poll_attempt(running, cx, pacer, invocation))
+            };
+            attempt.set(None);
+
+            let (result, hooks) = (operation.finish(finished), operation.hooks());
+            let value = match hooks.check(result) {
+                Ok(value) => value,
+                Err(failed) => break 'step pacer.end_or_wait(cx, invocation, hooks, failed),
+            };
+            if const { is_plain::<Op, Opts, Overrides>() } {
+                pacer.after_plain_success(invocation);
+            } else {
+                pacer.after_success(invocation);
+            }
+            *this.operation = None;
+            return Poll::Ready(Ok(value));
         };
-        let ending = ready!(pacer.end_or_wait(cx, invocation, operation.hooks(), failed));
+        let ending = ready!(given_up);
         *this.operation = None;
         Poll::Ready(ending.map(Op::Hooks::give_back))
     }
@@ -122,6 +130,11 @@ where
 
 const fn may_have_timeout<Op: Operation, Opts: OptionsSlot, Overrides: OptionsSlot>() -> bool {
     Op::ANNOTATION.may_have_timeout() || Opts::MAY_HOLD_OPTIONS || Overrides::MAY_HOLD_OPTIONS
+}
+
+/// Whether a first attempt needs no options, no budget and no clock.
+const fn is_plain<Op: Operation, Opts: OptionsSlot, Overrides: OptionsSlot>() -> bool {
+    Op::ANNOTATION.is_plain() && !Opts::MAY_HOLD_OPTIONS && !Overrides::MAY_HOLD_OPTIONS
 }
 
 #[cold]

@@ -101,7 +101,7 @@ where
         &mut self,
         copies: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
-        pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
+        pacer: &mut Pacer<impl OptionsSlot, impl Default>,
         invocation: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished> {
         let (session, sources) = pacer.session(&invocation);

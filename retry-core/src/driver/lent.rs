@@ -14,7 +14,6 @@ use super::operation::Operation;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::session::{Attempt, Kept, ParkedSlot};
-use crate::time::BoxedSleep;
 
 /// As [`retry`](crate::retry), and lends `state` to each attempt, which sees what the earlier ones
 /// changed. The future is `Send` if the state, the closure and its future are.
@@ -51,8 +50,7 @@ where
     Fut: Future<Output = Result<T, E>>,
 {
     let lending = Lending { operation, hooks: ByFlags, home: Arc::new(Mutex::new(Some(state))) };
-    let driver =
-        Driver::<_, _, _, Kept<(), ParkedSlot<E>>, BoxedSleep>::new(lending, options.clone());
+    let driver = Driver::<_, _, _, Kept<(), ParkedSlot<E>>, ()>::new(lending, options.clone());
     Retry::new(driver).detailed()
 }
 

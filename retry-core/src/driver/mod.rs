@@ -19,6 +19,7 @@ mod progressed;
 mod redact;
 #[cfg(feature = "stream")]
 mod stream;
+mod timeout;
 
 pub(crate) use blocking::block;
 pub use by_hand::RetrySession;

@@ -10,7 +10,6 @@ use super::pacer::Pacer;
 use crate::options::Annotation;
 use crate::policy::VariantName;
 use crate::session::{Attempt, Check, Hooks};
-use crate::time::Sleeper;
 
 /// The `Ok` value that `O` may retry.
 pub(crate) type Rejected<O> =
@@ -47,7 +46,7 @@ pub trait Operation {
         &mut self,
         running: Pin<&mut Self::Started>,
         cx: &mut Context<'_>,
-        _pacer: Pin<&mut Pacer<impl OptionsSlot, impl Default, impl Sleeper>>,
+        _pacer: &mut Pacer<impl OptionsSlot, impl Default>,
         _invocation: Invocation<impl OptionsSlot + Copy, impl Copy>,
     ) -> Poll<Self::Finished>
     where

@@ -51,13 +51,6 @@ impl OptionsSlot for Option<RetryOptions> {
     }
 }
 
-impl OptionsSlot for Option<&RetryOptions> {
-    #[inline]
-    fn options(&self) -> Option<&RetryOptions> {
-        *self
-    }
-}
-
 impl OptionsSlot for &Option<RetryOptions> {
     #[inline]
     fn options(&self) -> Option<&RetryOptions> {

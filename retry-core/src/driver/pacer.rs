@@ -4,91 +4,119 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 use std::time::Duration;
-
-use pin_project_lite::pin_project;
 
 use super::error_form::ErrorForm;
 use super::invocation::Invocation;
 use super::options_slot::OptionsSlot;
 use crate::policy::Sources;
+use crate::rare::{MayAllocate, Rare};
 use crate::scope::Deadline;
-use crate::session::{Attempt, Caller, Failed, Hooks, Session, Slot, Step};
-use crate::time::{Clock, SHORTEST_WAIT, Sleeper, Timer, after};
+use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session, Slot, Step};
+use crate::time::{BoxedSleep, Clock, SHORTEST_WAIT, Timer, after};
 
-pin_project! {
-    /// The part of a call that does not depend on its body, so that functions share its code.
-    ///
-    /// `Opts` holds the run-time options, `Keep` the last result through a wait, and `Sleep` the
-    /// runtime's timer.
-    pub struct Pacer<Opts, Keep, Sleep> {
-        pub(super) session: Session<Keep>,
-        #[pin]
-        pub(super) timer: Timer<Sleep>,
-        pub(super) options: Opts,
+/// The part of a call that does not depend on its body, so that functions share its code.
+///
+/// `Opts` holds the run-time options, and `Keep` the last result through a wait.
+pub struct Pacer<Opts, Keep> {
+    pub(super) state: Rare<State<Keep>>,
+    pub(super) options: Opts,
+}
+
+/// The session and the timer are one `Rare`, so that dropping a call takes one test. That keeps the
+/// drop small enough to inline, which saves ten instructions a call and 160 bytes a function.
+pub(super) struct State<Keep> {
+    pub(super) session: Session<Keep>,
+    pub(super) timer: Timer<BoxedSleep>,
+}
+
+impl<Keep> Default for State<Keep> {
+    #[inline]
+    fn default() -> Self {
+        Self { session: Session::default(), timer: Timer::default() }
     }
 }
 
-/// The next attempt, or else what the call returns.
-type Next<V, Error> = ControlFlow<Result<V, Error>, Attempt>;
+impl<Keep> MayAllocate for State<Keep> {
+    #[inline]
+    fn has_allocated(&self) -> bool {
+        self.session.has_retry_state() || self.timer.has_allocated()
+    }
+}
 
-impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> {
+/// The next attempt, or else the answer to the call's poll.
+type Next<V, Error> = ControlFlow<Poll<Result<V, Error>>, Attempt>;
+
+impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
     #[inline]
     pub(super) fn new(options: Opts) -> Self {
-        Self { options, session: Session::default(), timer: Timer::default() }
+        Self { options, state: Rare::default() }
     }
 
     /// Gives the next attempt once it is due, and sets the timer to its timeout.
     #[inline(always)]
     pub(super) fn poll_start<V, E, Form: ErrorForm<E>>(
-        mut self: Pin<&mut Self>,
+        &mut self,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
         hooks: &mut dyn Hooks<E>,
-    ) -> Poll<Next<V, Form::Error>>
+    ) -> Next<V, Form::Error>
     where
         Keep: Slot<Result<V, E>>,
     {
-        let this = self.as_mut().project();
-        let sources = invocation.sources(this.options);
-        let Some(first) = this.session.start_at_once(sources) else {
-            return self.poll_turn(cx, invocation, hooks);
+        let Some(first) = self.state.session.start_at_once(invocation.sources(&self.options))
+        else {
+            return Continue(self.poll_turn(cx, invocation, hooks, Session::before_attempt)?);
         };
         // Before a first attempt, the timer is still unset.
         if first.deadline.is_some() {
-            this.timer.set(first.deadline);
+            Pin::new(&mut self.state.timer).set(first.deadline);
         }
-        Poll::Ready(Continue(first))
+        Continue(first)
+    }
+
+    /// `poll_start` for a plain call.
+    #[inline]
+    pub(super) fn poll_plain_start<V, E, Form: ErrorForm<E>>(
+        &mut self,
+        cx: &mut Context<'_>,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
+        hooks: &mut dyn Hooks<E>,
+    ) -> Next<V, Form::Error>
+    where
+        Keep: Slot<Result<V, E>>,
+    {
+        if self.state.session.has_retry_state() {
+            return self.poll_turn(cx, invocation, hooks, Session::next_turn);
+        }
+        Continue(Attempt::FIRST)
     }
 
     /// The slow path of `poll_start`: finishes any wait, and then asks the session.
     #[inline(never)]
-    pub(super) fn poll_turn<V, E, Form: ErrorForm<E>>(
-        mut self: Pin<&mut Self>,
+    fn poll_turn<V, E, Form: ErrorForm<E>>(
+        &mut self,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
         hooks: &mut dyn Hooks<E>,
-    ) -> Poll<Next<V, Form::Error>>
-    where
-        Keep: Slot<Result<V, E>>,
-    {
+        ask: impl FnOnce(&mut Session<Keep>, &mut Caller<'_, E>) -> Step<Ending<V, E>>,
+    ) -> Next<V, Form::Error> {
         // Between attempts, the timer holds the end of the wait.
-        if self.timer.deadline().is_some() {
-            ready!(self.as_mut().poll_wait(cx));
+        if self.state.timer.deadline().is_some() && self.poll_wait(cx).is_pending() {
+            return Break(Poll::Pending);
         }
-        let this = self.as_mut().project();
-        let sources = invocation.sources(this.options);
+        let sources = invocation.sources(&self.options);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
-        match this.session.before_attempt(&mut caller) {
+        match ask(&mut self.state.session, &mut caller) {
             Step::Attempt(attempt) => {
-                this.timer.set(attempt.deadline);
-                Poll::Ready(Continue(attempt))
+                Pin::new(&mut self.state.timer).set(attempt.deadline);
+                Continue(attempt)
             }
-            Step::Wait(wait) => self.start_wait(cx, wait),
+            Step::Wait(wait) => Break(self.start_wait(cx, wait)),
             Step::Stop(ending) => {
-                this.session.end();
-                Poll::Ready(Break(ending.map_err(Form::from)))
+                self.state.session.end();
+                Break(Poll::Ready(Form::end(ending)))
             }
         }
     }
@@ -96,42 +124,46 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     /// Makes the running attempt's timeout a deadline for the calls inside it.
     #[inline]
     pub(super) fn enter_deadline(&self) -> Option<Deadline> {
-        self.timer.deadline().map(Deadline::enter)
-    }
-
-    /// Ready once the running attempt's time is up.
-    #[inline]
-    pub(super) fn poll_timer(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        self.project().timer.poll(cx)
+        self.state.timer.deadline().map(Deadline::enter)
     }
 
     /// The session, and the sources to ask it with.
     #[inline]
     pub(super) fn session<'a, Form>(
-        self: Pin<&'a mut Self>,
+        &'a mut self,
         invocation: &'a Invocation<impl OptionsSlot, Form>,
     ) -> (&'a mut Session<Keep>, Sources<'a>) {
-        let this = self.project();
-        (this.session, invocation.sources(this.options))
+        (&mut self.state.session, invocation.sources(&self.options))
     }
 
     /// Ends the call with a success.
     #[inline(always)]
     pub(super) fn after_success<Form: Copy>(
-        self: Pin<&mut Self>,
+        &mut self,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
     ) {
-        if self.session.has_retry_state() {
+        if self.state.session.has_retry_state() {
             self.after_recovery(invocation);
         } else {
-            self.session.after_success(invocation.sources(&self.options));
+            self.state.session.after_success(invocation.sources(&self.options));
+        }
+    }
+
+    /// `after_success` for a plain call.
+    #[inline]
+    pub(super) fn after_plain_success<Form: Copy>(
+        &mut self,
+        invocation: Invocation<impl OptionsSlot + Copy, Form>,
+    ) {
+        if self.state.session.has_retry_state() {
+            self.after_recovery(invocation);
         }
     }
 
     #[cold]
     #[inline(never)]
     fn after_recovery<Form: Copy>(
-        self: Pin<&mut Self>,
+        &mut self,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
     ) {
         let (session, sources) = self.session(&invocation);
@@ -143,7 +175,7 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     #[cold]
     #[inline(never)]
     pub(super) fn end_or_wait<V, E, Form: ErrorForm<E>>(
-        mut self: Pin<&mut Self>,
+        &mut self,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
         hooks: &mut dyn Hooks<E>,
@@ -152,22 +184,22 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     where
         Keep: Slot<Result<V, E>>,
     {
-        let (session, sources) = self.as_mut().session(&invocation);
+        let (session, sources) = self.session(&invocation);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         match session.after_failure(&mut caller, failed) {
             Continue(wait) => self.start_wait(cx, wait),
             Break(ending) => {
                 session.end();
-                Poll::Ready(ending.map_err(Form::from))
+                Poll::Ready(Form::end(ending))
             }
         }
     }
 
     /// Has the task woken after `wait`. A zero wait needs no timer, and only yields to other tasks.
-    fn start_wait<T>(mut self: Pin<&mut Self>, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
+    fn start_wait<T>(&mut self, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
         let wait = wait.max(SHORTEST_WAIT);
         let end = (!wait.is_zero()).then(|| after(Clock::Runtime.now(), wait));
-        self.as_mut().project().timer.set(end);
+        Pin::new(&mut self.state.timer).set(end);
         if wait.is_zero() || self.poll_wait(cx).is_ready() {
             cx.waker().wake_by_ref();
         }
@@ -175,9 +207,9 @@ impl<Opts: OptionsSlot, Keep: Default, Sleep: Sleeper> Pacer<Opts, Keep, Sleep> 
     }
 
     /// Ready once the wait is over, or the scope has stopped.
-    fn poll_wait(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        let this = self.project();
-        let is_over = this.timer.poll(cx).is_ready() || this.session.is_stopped(cx.waker());
+    fn poll_wait(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        let is_over = Pin::new(&mut self.state.timer).poll(cx).is_ready()
+            || self.state.session.is_stopped(cx.waker());
         if is_over { Poll::Ready(()) } else { Poll::Pending }
     }
 }

@@ -17,7 +17,7 @@ use crate::error::RetryError;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::session::Failed;
-use crate::time::{BoxedSleep, Clock, Timer};
+use crate::time::{Clock, Timer};
 
 /// The items of `open(&cursor)`, which is called again after each error.
 ///
@@ -78,7 +78,7 @@ pin_project! {
         open: Open,
         advance: Advance,
         hooks: Progressed<ByFlags>,
-        pacer: Pacer<RetryOptions, Option<Result<(), E>>, BoxedSleep>,
+        pacer: Pacer<RetryOptions, Option<Result<(), E>>>,
         // An item has been given out. The time that its reader takes is not the server's.
         must_renew_timeout: bool,
     }
@@ -143,10 +143,8 @@ where
             match *this.state {
                 State::Ended => return Poll::Ready(None),
                 State::Waiting => {
-                    if let Break(ending) =
-                        ready!(Pin::new(&mut *pacer).poll_start(cx, invocation, hooks))
-                    {
-                        break 'stream ending;
+                    if let Break(ending) = pacer.poll_start(cx, invocation, hooks) {
+                        break 'stream ready!(ending);
                     }
                     hooks.has_progressed = false;
                     let _deadline = pacer.enter_deadline();
@@ -158,8 +156,8 @@ where
             // `None` if the timeout cut the attempt.
             let failed = 'attempt: {
                 if std::mem::take(this.must_renew_timeout) {
-                    let deadline = pacer.session.renew_attempt(sources).deadline;
-                    Timer::set(Pin::new(&mut pacer.timer), deadline);
+                    let deadline = pacer.state.session.renew_attempt(sources).deadline;
+                    Timer::set(Pin::new(&mut pacer.state.timer), deadline);
                     // A stream that is always ready never reaches the timer.
                     if deadline.is_some_and(|it| it <= Clock::Runtime.now()) {
                         break 'attempt None;
@@ -173,25 +171,25 @@ where
                     Poll::Ready(Some(Err(error))) => Some(Failed::Error(error)),
                     Poll::Ready(next) => {
                         if !std::mem::replace(&mut hooks.has_progressed, true) {
-                            pacer.session.after_first_item(sources);
+                            pacer.state.session.after_first_item(sources);
                         }
                         let Some(Ok(item)) = next else { break 'stream Ok(()) };
                         (this.advance)(this.cursor, &item);
-                        *this.must_renew_timeout = pacer.timer.deadline().is_some();
+                        *this.must_renew_timeout = pacer.state.timer.deadline().is_some();
                         return Poll::Ready(Some(Ok(item)));
                     }
                     Poll::Pending => {
-                        ready!(Pin::new(&mut *pacer).poll_timer(cx));
+                        ready!(Pin::new(&mut pacer.state.timer).poll(cx));
                         None
                     }
                 }
             };
             this.state.set(State::Waiting);
-            let failed = failed.unwrap_or_else(|| pacer.session.cut(hooks, None));
-            ready!(Pin::new(&mut *pacer).end_or_wait(cx, invocation, hooks, failed))
+            let failed = failed.unwrap_or_else(|| pacer.state.session.cut(hooks, None));
+            ready!(pacer.end_or_wait(cx, invocation, hooks, failed))
         };
         this.state.set(State::Ended);
-        pacer.session.end();
+        pacer.state.session.end();
         Poll::Ready(ending.err().map(Err))
     }
 }

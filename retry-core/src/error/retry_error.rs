@@ -159,13 +159,9 @@ impl<E> RetryError<E> {
     where
         E: From<Aborted>,
     {
-        self.into_own().unwrap_or_else(E::from)
-    }
-
-    pub(crate) fn into_own(self) -> Result<E, Aborted> {
         match (self.0.own, self.0.aborted) {
-            (Some(own), _) => Ok(own.error),
-            (None, Some(aborted)) => Err(aborted),
+            (Some(own), _) => own.error,
+            (None, Some(aborted)) => aborted.into(),
             (None, None) => unreachable!("each constructor sets one of them"),
         }
     }
@@ -222,7 +218,7 @@ impl From<RetryError<Self>> for std::io::Error {
 /// Has the name, flags and hint of the error in it.
 impl<E> Failure for RetryError<E> {
     fn failure_type(&self) -> &str {
-        Link::of_failure(self).with_causes().name.unwrap_or_default()
+        Link::with_causes(self).name.unwrap_or_default()
     }
 
     speak_for!(its causes);

@@ -12,7 +12,7 @@ use crate::failure::Inspect;
 use crate::options::Annotation;
 use crate::policy::VariantName;
 use crate::session::{Attempt, Check, Kept, Progress, Slot};
-use crate::time::Sleeper;
+use crate::time::SleepSlot;
 
 /// Implemented by a type that the macro defines inside each function.
 pub trait Annotated {
@@ -78,7 +78,7 @@ impl<A, T, S, H> Function<A, T, S, H> {
         O: OptionsSlot,
         V: Slot<Rejected<Self>>,
         K: Slot<<Self as Operation>::Error>,
-        W: Sleeper,
+        W: SleepSlot,
     {
         Retry::new(Driver::new(self, options))
     }
@@ -123,8 +123,8 @@ where
     }
 
     #[inline(always)]
-    fn start(&mut self, mut attempt: Attempt) -> Started {
-        attempt.marker = self.hooks.keys.progress().map(Progress::marker);
+    fn start(&mut self, attempt: Attempt) -> Started {
+        let attempt = self.hooks.keys.mark(attempt);
         (self.start)(attempt, self.hooks.lender.lend())
     }
 

@@ -8,7 +8,7 @@ use super::holders::holders;
 use crate::driver::{Copies, Driver, Hedgeable, Hedged, Operation, OptionsSlot, Rejected, Retry};
 use crate::hedge::Hedge;
 use crate::session::{Kept, Slot};
-use crate::time::{InlineSleep, Sleeper};
+use crate::time::{InlineSleep, SleepSlot};
 
 #[diagnostic::on_unimplemented(
     message = "`hedge` cannot take `{Self}`",
@@ -57,7 +57,7 @@ impl<A, T, S, H> Function<A, T, S, H> {
         O: OptionsSlot,
         V: Slot<T> + Slot<Rejected<Self>>,
         K: Slot<E>,
-        W: Sleeper,
+        W: SleepSlot,
     {
         Retry::new(Driver::new(Hedged::new(self, hedge), options))
     }

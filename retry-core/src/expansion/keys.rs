@@ -6,7 +6,7 @@
 use crate::error::Aborted;
 use crate::failure::{Chain, FailureClass};
 use crate::options::RetryEvent;
-use crate::session::Progress;
+use crate::session::{Attempt, Progress};
 
 /// Writes the trait, its impl for a pair, and a wrapper for each method.
 macro_rules! keys {
@@ -26,6 +26,13 @@ macro_rules! keys {
             #[inline]
             fn progress(&self) -> Option<&Progress> {
                 None
+            }
+
+            /// Lets a new attempt report its progress.
+            #[inline]
+            fn mark(&self, mut attempt: Attempt) -> Attempt {
+                attempt.marker = self.progress().map(Progress::marker);
+                attempt
             }
         }
 

@@ -68,4 +68,4 @@ pub use crate::options::{
 };
 pub use crate::session::Progress;
 pub use crate::stub::{StubOptions, WrappedMethod};
-pub use crate::time::{BoxedSleep, InlineSleep};
+pub use crate::time::InlineSleep;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::keys::Convertible;
 use super::probe::Probe;
 use crate::options::Preset;
-use crate::time::{BoxedSleep, InlineSleep};
+use crate::time::InlineSleep;
 
 pub const fn has_timeout(preset: Preset) -> bool {
     preset.0.has_timeout()
@@ -29,7 +29,7 @@ impl Timeout<false> {
     pub fn require_conversion<E>(_: Probe<E>) {}
 
     #[inline]
-    pub fn sleeper() -> PhantomData<BoxedSleep> {
+    pub fn sleeper() -> PhantomData<()> {
         PhantomData
     }
 }

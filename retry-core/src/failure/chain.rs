@@ -125,8 +125,14 @@ impl<'a> Link<'a> {
         Self { view, facts: failure.__facts(), hidden: false }
     }
 
-    /// What this error and its causes say together.
-    pub(crate) fn with_causes(&self) -> Facts<'a> {
+    /// What `failure` and its causes say together. Six methods of each holder call it, and inlined
+    /// there it adds 20 KiB to a program.
+    #[inline(never)]
+    pub(crate) fn with_causes(failure: &'a (impl Failure + ?Sized)) -> Facts<'a> {
+        Self::of_failure(failure).sum_up()
+    }
+
+    fn sum_up(&self) -> Facts<'a> {
         let chain = Chain::from_link(self);
         Facts {
             name: chain.name(),
@@ -189,7 +195,7 @@ impl<'a> Link<'a> {
 impl FailureClass {
     /// The class that the flags and hints of a failure and its causes give it.
     pub fn of(failure: &(impl Failure + ?Sized)) -> Self {
-        Link::of_failure(failure).with_causes().flags.class()
+        Link::with_causes(failure).flags.class()
     }
 }
 
@@ -211,7 +217,7 @@ macro_rules! speak_for {
         }
 
         fn can_be_overruled(&self) -> bool {
-            let severity = $crate::failure::Link::of_failure(self).with_causes().flags.severity;
+            let severity = $crate::failure::Link::with_causes(self).flags.severity;
             severity == $crate::failure::Severity::FinalByDefault
         }
 
@@ -220,11 +226,11 @@ macro_rules! speak_for {
         }
 
         fn retry_after(&self) -> Option<std::time::Duration> {
-            $crate::failure::Link::of_failure(self).with_causes().flags.hint
+            $crate::failure::Link::with_causes(self).flags.hint
         }
 
         fn details(&self) -> Option<&str> {
-            $crate::failure::Link::of_failure(self).with_causes().details
+            $crate::failure::Link::with_causes(self).details
         }
     };
 }

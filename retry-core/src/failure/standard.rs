@@ -72,7 +72,7 @@ macro_rules! erased {
         /// Speaks for the errors in it, and has the name of the outermost failure, or an empty one.
         impl Failure for $erased {
             fn failure_type(&self) -> &str {
-                Link::of_failure(self).with_causes().name.unwrap_or_default()
+                Link::with_causes(self).name.unwrap_or_default()
             }
 
             speak_for!(its causes);

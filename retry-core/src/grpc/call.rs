@@ -25,7 +25,7 @@ use crate::options::{Annotation, Keys, RetryOptions};
 use crate::policy::RetryPolicy;
 use crate::scope::Deadline;
 use crate::session::{Attempt, Check, Failed, Hooks, Pace};
-use crate::time::{BoxedSleep, Clock, after};
+use crate::time::{Clock, after};
 use crate::tower::replay::ReplayBody;
 
 type Answer = Result<Response<Body>, Status>;
@@ -36,7 +36,7 @@ pin_project! {
     #[must_use = "futures do nothing unless you `.await` or poll them"]
     pub struct ResponseFuture<S> {
         #[pin]
-        driver: Driver<Call<S>, Sending, RetryOptions, Option<Answer>, BoxedSleep>,
+        driver: Driver<Call<S>, Sending, RetryOptions, Option<Answer>, ()>,
         overrides: Option<RetryOptions>,
         // From the caller's own `grpc-timeout`, which covers all the attempts.
         deadline: Option<Instant>,

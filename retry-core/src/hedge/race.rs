@@ -14,7 +14,7 @@ pin_project! {
         #[pin]
         first: Option<F>,
         // Boxed, so that a future has room for only one copy.
-        later: Rare<Vec<Option<Pin<Box<F>>>>>,
+        later: Rare<Option<Vec<Option<Pin<Box<F>>>>>>,
         #[pin]
         alarm: Timer<W>,
     }

@@ -61,6 +61,12 @@ impl Annotation {
         self.keys.fields.has_timeout()
     }
 
+    /// Whether a first attempt needs nothing, if no run-time options are given.
+    pub(crate) const fn is_plain(&self) -> bool {
+        let Keys { fields, options, budget, attempt, .. } = self.keys;
+        !(self.may_have_timeout() || fields.needs_clock() || *options || *budget || *attempt)
+    }
+
     /// What the config asks of a first success, if anything.
     #[cfg(feature = "config")]
     #[inline]

@@ -141,6 +141,15 @@ macro_rules! fields {
                 Self { $($name: Some(self.$name()),)* }
             }
 
+            /// The first field whose kind does not allow its value. It is no loop, because the
+            /// compiler interprets it for each annotated function.
+            pub(super) const fn first_disallowed(&self) -> Option<PolicyField> {
+                $(if matches!(self.$name, Some(value) if !Value::$kind(value).is_allowed()) {
+                    return Some(PolicyField::$variant);
+                })*
+                None
+            }
+
             /// The value of a timing field, if it is set.
             pub(crate) const fn get(&self, field: PolicyField) -> Option<Value> {
                 match (field, self) {
@@ -178,12 +187,18 @@ impl Fields {
         self.attempt_timeout.flatten().is_some() || self.total_timeout.flatten().is_some()
     }
 
+    /// Whether some limit counts from the start of the call.
+    #[inline]
+    pub(crate) const fn needs_clock(&self) -> bool {
+        self.has_timeout()
+            || self.expiration.flatten().is_some()
+            || self.reset_after.flatten().is_some()
+    }
+
     #[inline]
     pub(crate) fn first_limits(&self) -> FirstLimits {
         let timeout = sooner(self.attempt_timeout(), self.total_timeout());
-        let needs_clock =
-            timeout.is_some() || self.expiration().is_some() || self.reset_after().is_some();
-        FirstLimits { needs_clock, timeout }
+        FirstLimits { needs_clock: self.needs_clock(), timeout }
     }
 }
 

@@ -41,12 +41,8 @@ impl Fields {
 
     /// The same for one layer, which others may complete.
     pub(crate) const fn partial_fault(&self) -> Option<Fault> {
-        let mut fields = PolicyField::TIMING;
-        while let [field, rest @ ..] = fields {
-            if matches!(self.get(*field), Some(value) if !value.is_allowed()) {
-                return Some(Fault::new(*field, field.rule()));
-            }
-            fields = rest;
+        if let Some(field) = self.first_disallowed() {
+            return Some(Fault::new(field, field.rule()));
         }
         if is_below(self.maximum_interval, self.initial_interval) {
             return Some(Fault {

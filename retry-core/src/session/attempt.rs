@@ -27,8 +27,11 @@ pub struct Attempt {
 }
 
 impl Attempt {
+    /// The first attempt of an async call with no deadline.
+    pub(crate) const FIRST: Self = Self::new(1, None, None, Clock::Runtime);
+
     #[inline]
-    pub(crate) fn new(
+    pub(crate) const fn new(
         number: u32,
         deadline: Option<Instant>,
         outer_deadline: Option<Instant>,

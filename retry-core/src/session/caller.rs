@@ -1,6 +1,7 @@
 //! What a driver lends to its session.
 
-use super::failed::{Ending, Failed};
+use super::ending::Ending;
+use super::failed::Failed;
 use super::hooks::Hooks;
 use super::step::Stop;
 use crate::policy::Sources;
@@ -19,10 +20,10 @@ impl<E> Caller<'_, E> {
         self.is_detailed || self.hooks.can_convert()
     }
 
-    /// Reports that the call gives up, and gives what it returns.
+    /// Reports that the call gives up.
     pub(super) fn give_up<V>(&self, failed: Failed<V, E>, stop: Stop) -> Ending<V, E> {
         let inspector = self.hooks.inspector();
         failed.inspect(inspector).report_giving_up(self.sources.annotation, stop);
-        failed.into_ending(stop, inspector)
+        Ending { failed, stop, inspector }
     }
 }

@@ -2,12 +2,8 @@
 
 use super::hooks::Hooks;
 use super::inspected::Inspected;
-use super::step::Stop;
-use crate::error::{Aborted, RetryError};
+use crate::error::Aborted;
 use crate::failure::{ApplicationFailure, Inspector};
-
-/// What a call returns when it gives up: an error, or the last value that it rejected.
-pub(crate) type Ending<V, E> = Result<V, RetryError<E>>;
 
 /// How an attempt failed. `V` is an `Ok` value that the call [rejects](super::Check::Rejected).
 pub enum Failed<V, E> {
@@ -73,18 +69,6 @@ impl<V, E> Failed<V, E> {
             Self::Error(error) => Some(Err(error)),
             Self::NotReady(value) | Self::Response(value, _) => Some(Ok(value)),
             Self::Aborted(..) => None,
-        }
-    }
-
-    /// What the call returns when it gives up. A value is returned as it is.
-    pub(super) fn into_ending(self, stop: Stop, inspector: Inspector<E>) -> Ending<V, E> {
-        let Stop { reason, attempts } = stop;
-        match self {
-            Self::Error(error) => Err(RetryError::failed(reason, attempts, error, inspector)),
-            Self::NotReady(value) | Self::Response(value, _) => Ok(value),
-            Self::Aborted(aborted, error) => {
-                Err(RetryError::aborted(reason, aborted, error, inspector))
-            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One call's state. It classifies, decides, consults the budget and reports, and never sleeps.
 //!
-//! `Session`, `Caller` and `Failed` know the types of a call's result, and only move it about. The
+//! `Session`, `Caller`, `Failed` and `Ending` know the types of a call's result, and only move it about. The
 //! rest is not generic, so a program compiles it once, however many error types it has.
 
 mod attempt;
@@ -8,6 +8,7 @@ mod caller;
 #[cfg(feature = "config")]
 mod configured;
 mod copies;
+mod ending;
 mod erased;
 mod failed;
 mod first;
@@ -28,8 +29,8 @@ mod verdict;
 pub use attempt::Attempt;
 pub(crate) use caller::Caller;
 pub(crate) use copies::{CopyVerdict, judge_copy};
+pub(crate) use ending::Ending;
 pub(crate) use erased::WithError;
-pub(crate) use failed::Ending;
 pub use failed::Failed;
 pub(crate) use hedge_report::{copy_sent, copy_won};
 #[cfg(feature = "grpc")]

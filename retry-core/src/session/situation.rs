@@ -41,7 +41,7 @@ impl Situation {
         let (policy, mut scope, clock) =
             (sources.merge(), current_limits(), sources.keys().clock());
         let mut elapsed = skipped;
-        if policy.fields.first_limits().needs_clock || scope.deadline.is_some() {
+        if policy.fields.needs_clock() || scope.deadline.is_some() {
             let now = clock.now();
             elapsed =
                 elapsed.saturating_add(now.saturating_duration_since(*started.get_or_insert(now)));

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::caller::Caller;
+use super::ending::Ending;
 use super::erased::WithError;
-use super::failed::{Ending, Failed};
+use super::failed::Failed;
 use super::first::{self, Obstacle};
 use super::hooks::Hooks;
 use super::kept::Slot;
@@ -23,7 +24,7 @@ use crate::time::Instant;
 pub struct Session<Keep> {
     /// When the call began, if a limit needs to know.
     pub(super) started: Option<Instant>,
-    pub(super) retry_state: Rare<Box<(Retries, Keep)>>,
+    pub(super) retry_state: Rare<Option<Box<(Retries, Keep)>>>,
 }
 
 impl<Keep> Default for Session<Keep> {
@@ -33,13 +34,15 @@ impl<Keep> Default for Session<Keep> {
     }
 }
 
-impl<Keep: Default> Session<Keep> {
+impl<Keep> Session<Keep> {
     /// True from the call's first failure or shut breaker until it ends.
     #[inline]
     pub(crate) fn has_retry_state(&self) -> bool {
         self.retry_state.is_some()
     }
+}
 
+impl<Keep: Default> Session<Keep> {
     #[inline]
     pub(super) fn retries(&self) -> Option<&Retries> {
         self.retry_state.as_deref().map(|(retries, _)| retries)
@@ -59,20 +62,29 @@ impl<Keep: Default> Session<Keep> {
     where
         Keep: Slot<Result<V, E>>,
     {
-        let (retries, kept) = match &mut *self.retry_state {
-            Some(state) => &mut **state,
-            none => match first::start_merged(&mut self.started, caller.sources) {
+        if !self.has_retry_state() {
+            match first::start_merged(&mut self.started, caller.sources) {
                 Ok(first) => return Step::Attempt(first),
                 Err(Obstacle::Breaker(ticket)) => {
-                    &mut **none.insert(Box::new((Retries::held_back(ticket), Keep::default())))
+                    *self.retry_state =
+                        Some(Box::new((Retries::held_back(ticket), Keep::default())));
                 }
                 Err(Obstacle::Invalid(invalid)) => {
                     let failed = Failed::aborted(invalid.into(), caller.hooks);
                     let stop = Stop { reason: StopReason::InvalidOptions, attempts: 0 };
                     return Step::Stop(caller.give_up(failed, stop));
                 }
-            },
-        };
+            }
+        }
+        self.next_turn(caller)
+    }
+
+    /// `before_attempt` for a call that has retry state.
+    pub(crate) fn next_turn<V, E>(&mut self, caller: &mut Caller<'_, E>) -> Step<Ending<V, E>>
+    where
+        Keep: Slot<Result<V, E>>,
+    {
+        let (retries, kept) = self.retry_state.as_deref_mut().expect("the call has retry state");
         let can_return = CanReturn { result: kept.is_filled(), aborted: caller.can_abort() };
         match retries.take_turn(caller.sources, &mut self.started, can_return) {
             Step::Attempt(attempt) => {
@@ -127,7 +139,7 @@ impl<Keep: Default> Session<Keep> {
         let hooks = &mut WithError { hooks: caller.hooks, error: failed.error() };
         let inspected = failed.inspect(inspector);
         match retries.after_failure(sources, &mut self.started, can_return, &inspected, hooks) {
-            Break(stop) => Break(failed.into_ending(stop, inspector)),
+            Break(stop) => Break(Ending { failed, stop, inspector }),
             Continue(wait) => {
                 if let Some(result) = failed.into_result().filter(|_| wait.keeps_result) {
                     kept.put(result);

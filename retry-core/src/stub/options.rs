@@ -12,8 +12,8 @@ impl StubOptions {
     /// The options of the method at `index`.
     #[inline]
     #[must_use]
-    pub fn get(&self, index: usize) -> Option<&RetryOptions> {
-        self.0.get(index)?.as_ref()
+    pub fn get(&self, index: usize) -> &Option<RetryOptions> {
+        self.0.get(index).unwrap_or(&None)
     }
 
     /// The stub's options under those of the method's own `options = …`.
@@ -24,7 +24,7 @@ impl StubOptions {
                 let parts = vec![(PolicyLayer::Stub, below.clone()), (PolicyLayer::Options, above)];
                 Some(RetryOptions::stack(parts))
             }
-            (below, above) => above.or_else(|| below.cloned()),
+            (below, above) => above.or_else(|| below.clone()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The clock and the timer, on whichever runtime the features and the target select.
 
+mod boxed;
 mod clock;
 mod log_limiter;
 mod sleep;
@@ -7,13 +8,14 @@ mod sleep;
 mod spare;
 mod timer;
 
+pub(crate) use boxed::BoxedSleep;
 #[cfg(feature = "http")]
 pub(crate) use clock::calendar_time;
 pub(crate) use clock::{Clock, Instant, after, sooner};
 pub(crate) use log_limiter::LogLimiter;
 pub use sleep::InlineSleep;
 pub use sleep::sleeper::Sleeper;
-pub use timer::BoxedSleep;
+pub use timer::SleepSlot;
 pub(crate) use timer::{SHORTEST_WAIT, Timer};
 
 // Frees a future from the cooperative budget of its task, which only tokio has.

@@ -1,4 +1,4 @@
-//! The one timer of an async call, which ends its waits and cuts its attempts.
+//! The timer of an async call, which ends its waits and cuts its attempts.
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -6,12 +6,10 @@ use std::time::Duration;
 
 use pin_project_lite::pin_project;
 
+use super::boxed::BoxedSleep;
 use super::clock::Instant;
 use super::sleep::InlineSleep;
 use super::sleep::sleeper::Sleeper;
-#[cfg(feature = "config")]
-use super::spare::Spares;
-use crate::rare::Rare;
 
 /// In a browser, a task that only yields keeps timers and I/O from running, so it must sleep.
 pub(crate) const SHORTEST_WAIT: Duration =
@@ -55,42 +53,43 @@ impl<S: Sleeper> Timer<S> {
     }
 }
 
-/// Allocates the runtime's timer when it is first needed, which keeps a future small. An annotation
-/// with a timeout has an `InlineSleep` instead.
-#[derive(Default)]
-pub struct BoxedSleep(Rare<Pin<Box<InlineSleep>>>);
+impl Timer<BoxedSleep> {
+    #[inline]
+    pub(crate) fn has_allocated(&self) -> bool {
+        self.sleeper.has_allocated()
+    }
 
-impl Sleeper for BoxedSleep {
-    const EXISTS: bool = InlineSleep::EXISTS;
-
-    fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
-        let sleep = self.get_mut().0.get_or_insert_with(|| {
-            #[cfg(feature = "config")]
-            if let Ok(Some(spare)) = SPARES.try_with(Spares::take) {
-                return spare;
-            }
-            Box::into_pin(Box::default())
-        });
-        sleep.as_mut().poll_until(deadline, cx)
+    /// As `poll`, but it allocates nothing if `slot` has room for the runtime's timer.
+    #[inline]
+    pub(crate) fn poll_with(
+        &mut self,
+        slot: Pin<&mut impl SleepSlot>,
+        cx: &mut Context<'_>,
+    ) -> Poll<()> {
+        match (slot.sleep(), &self.deadline) {
+            (Some(sleep), Some(deadline)) => sleep.poll_until(deadline, cx),
+            _ => Pin::new(self).poll(cx),
+        }
     }
 }
 
-#[cfg(feature = "config")]
-thread_local! {
-    static SPARES: Spares<InlineSleep> = const { Spares::new() };
+/// Room in a call's future for the timer that cuts its attempts: `InlineSleep` if the annotation has
+/// a timeout, and otherwise `()`, which keeps the future small.
+pub trait SleepSlot: Default {
+    /// The timer, if there is room for one.
+    fn sleep(self: Pin<&mut Self>) -> Option<Pin<&mut InlineSleep>>;
 }
 
-#[cfg(feature = "config")]
-impl Drop for BoxedSleep {
+impl SleepSlot for () {
     #[inline]
-    fn drop(&mut self) {
-        #[cold]
-        #[inline(never)]
-        fn keep(sleep: Option<Pin<Box<InlineSleep>>>) {
-            _ = SPARES.try_with(|spares| sleep.map(|sleep| spares.put(sleep)));
-        }
-        if self.0.is_some() {
-            keep(self.0.take());
-        }
+    fn sleep(self: Pin<&mut Self>) -> Option<Pin<&mut InlineSleep>> {
+        None
+    }
+}
+
+impl SleepSlot for InlineSleep {
+    #[inline]
+    fn sleep(self: Pin<&mut Self>) -> Option<Pin<&mut InlineSleep>> {
+        Some(self)
     }
 }

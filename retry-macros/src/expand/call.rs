@@ -41,7 +41,7 @@ impl Plan<'_> {
                 None if self.attr.timeout().is_some() => {
                     quote!(#private::PhantomData::<#private::InlineSleep>)
                 }
-                None => quote!(#private::PhantomData::<#private::BoxedSleep>),
+                None => quote!(#private::PhantomData::<()>),
             };
             let arguments = quote! {
                 #slot, #value_slot, #returns.error().if_send().slot(), #sleep

@@ -39,8 +39,8 @@ impl Trait<'_> {
         let this = receiver.map(|it| it.self_token);
         let (inner, held) = match receiver.map(|it| &it.kind) {
             Some(ReceiverKind::Reference(_, _, None)) => (quote!(&#this.inner), quote!()),
-            Some(ReceiverKind::Reference(..)) => (quote!(&mut #this.inner), quote!(.cloned())),
-            _ => (quote!(#this.inner), quote!(.cloned())),
+            Some(ReceiverKind::Reference(..)) => (quote!(&mut #this.inner), quote!(.clone())),
+            _ => (quote!(#this.inner), quote!(.clone())),
         };
         if !matches!(method.role, Role::Annotated | Role::Optional) {
             return self.forwarded(method, &inner);

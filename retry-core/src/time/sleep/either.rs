@@ -19,7 +19,7 @@ pin_project! {
         #[pin]
         tokio: TokioSleep,
         // Boxed, so that the feature adds little to the futures of those who use tokio.
-        portable: Rare<Box<PortableSleep>>,
+        portable: Rare<Option<Box<PortableSleep>>>,
     }
 }
 
