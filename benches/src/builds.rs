@@ -6,6 +6,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::program::{Returns, program};
+
+/// Each timed build but a clean one is the best of this many.
+const ROUNDS: usize = 3;
+
 struct Contender {
     name: &'static str,
     dependencies: &'static str,
@@ -21,7 +26,7 @@ const CONTENDERS: [Contender; 3] = [
         prelude: "const SCHEDULE: retry_if::ExponentialBackoffConfig = retry_if::ExponentialBackoffConfig { \
                   max_retries: 4, t_wait: std::time::Duration::from_millis(10), backoff: 2.0, \
                   t_wait_max: None, backoff_max: None }; \
-                  fn failed(result: &std::io::Result<u64>) -> bool { result.is_err() }",
+                  fn failed<T, E>(result: &Result<T, E>) -> bool { result.is_err() }",
         attribute: "#[retry_if::retry(SCHEDULE, failed)]",
     },
     Contender {
@@ -70,24 +75,9 @@ impl Project<'_> {
         Ok(fs::write(self.folder.join("src/main.rs"), main)?)
     }
 
-    /// Writes a program that calls this many async functions, each with a body of its own.
-    fn write(&self, functions: usize) -> Result<()> {
+    fn write(&self, functions: usize, returns: Returns) -> Result<()> {
         let Contender { prelude, attribute, .. } = self.contender;
-        let each = |line: &dyn Fn(usize) -> String| (0..functions).map(line).collect::<String>();
-        let definitions = each(&|n| {
-            format!(
-                "{attribute} async fn f{n}(id: u64) -> std::io::Result<u64> {{ tokio::task::yield_now().await; \
-                 if std::hint::black_box(id) == {n} {{ Err(std::io::ErrorKind::Other.into()) }} else {{ Ok(id + {n}) }} }}\n"
-            )
-        });
-        let calls = each(&|n| format!("|| Box::pin(f{n}(9999)),\n"));
-        let main = format!(
-            "{prelude}\n{definitions}\
-             type Call = fn() -> std::pin::Pin<Box<dyn Future<Output = std::io::Result<u64>>>>;\n\
-             const CALLS: &[Call] = &[{calls}];\n\
-             fn main() {{ let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap(); \
-             for call in CALLS {{ runtime.block_on(call()).unwrap(); }} }}\n"
-        );
+        let main = format!("{prelude}\n{}", program(attribute, functions, returns));
         self.write_program("tokio = { version = '1', features = ['rt', 'time'] }", &main)
     }
 
@@ -109,19 +99,20 @@ impl Project<'_> {
         self.cargo(&["build"])
     }
 
-    /// The CPU seconds that the crate itself takes with 500 functions, its dependencies apart.
-    fn many(&self, arguments: &[&str]) -> Result<f64> {
-        self.write(1)?;
+    /// The CPU seconds that the crate itself takes, its dependencies apart.
+    fn own_time(&self, arguments: &[&str], functions: usize, returns: Returns) -> Result<f64> {
+        self.write(functions, returns)?;
         self.cargo(arguments)?;
-        self.write(500)?;
-        self.cargo(arguments)
+        (0..ROUNDS).try_fold(f64::INFINITY, |best, _| {
+            self.write(functions, returns)?;
+            Ok(best.min(self.cargo(arguments)?))
+        })
     }
 
-    /// The size of the stripped release build with this many functions.
-    fn kibibytes(&self, functions: usize) -> Result<u64> {
-        self.write(functions)?;
-        self.cargo(&["build", "--release"])?;
-        Ok(fs::metadata(self.folder.join("target/release/user"))?.len() / 1024)
+    /// The CPU seconds of a release build, and its stripped size in KiB.
+    fn release(&self, functions: usize, returns: Returns) -> Result<(f64, u64)> {
+        let seconds = self.own_time(&["build", "--release"], functions, returns)?;
+        Ok((seconds, fs::metadata(self.folder.join("target/release/user"))?.len() / 1024))
     }
 }
 
@@ -140,16 +131,35 @@ pub fn print(scratch: &Path) -> Result<()> {
     println!("|---|--:|--:|--:|--:|--:|");
     for (index, contender) in CONTENDERS.iter().enumerate() {
         let project = Project { folder: scratch.join(format!("user-{index}")), contender };
-        project.write(1)?;
+        project.write(1, Returns::OneType)?;
         let clean = project.clean_build()?;
-        let (check, release) = (project.many(&["check"])?, project.many(&["build", "--release"])?);
-        let (small, size) = (project.kibibytes(1)?, project.kibibytes(500)?);
+        let check = project.own_time(&["check"], 500, Returns::OneType)?;
+        let (_, small) = project.release(1, Returns::OneType)?;
+        let (release, size) = project.release(500, Returns::OneType)?;
         println!(
             "| {} | {clean:.1} | {small} | {check:.2} | {release:.1} | {size} |",
             contender.name
         );
     }
+    print_own_types(scratch)?;
     print_blocking(scratch)
+}
+
+fn print_own_types(scratch: &Path) -> Result<()> {
+    println!(
+        "\n| 100 functions | A value type each: release build | Stripped KiB | An error type each too: release build | Stripped KiB |"
+    );
+    println!("|---|--:|--:|--:|--:|");
+    for (index, contender) in CONTENDERS.iter().enumerate() {
+        let project = Project { folder: scratch.join(format!("user-{index}")), contender };
+        print!("| {} |", contender.name);
+        for returns in [Returns::OwnValue, Returns::OwnValueAndError] {
+            let (seconds, size) = project.release(100, returns)?;
+            print!(" {seconds:.1} | {size} |");
+        }
+        println!();
+    }
+    Ok(())
 }
 
 fn print_blocking(scratch: &Path) -> Result<()> {

@@ -5,6 +5,7 @@ mod builds;
 mod calls;
 mod contenders;
 mod instructions;
+mod program;
 mod scale;
 mod stopping;
 mod work;
