@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
 use method_retry::{RetryBudget, RetryOptions, method_retry, retry, retry_blocking};
-use support::{ApiError, every};
+use support::{ApiError, every, ms};
 
 /// Pending once, and then ready.
 async fn plain(id: u64) -> Result<u64, ApiError> {
@@ -74,4 +74,19 @@ fn calls_that_can_report_progress_reuse_one_flag() {
 fn a_call_adds_few_bytes_to_its_future() {
     let unannotated = async { plain(7).await };
     assert!(size_of_val(&annotated(7)) <= size_of_val(&unannotated) + 80);
+}
+
+#[tokio::test]
+async fn a_dropped_call_frees_its_retry_state_and_its_timer() {
+    fn drops_pending(call: impl Future) {
+        assert!(pin!(call).poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    }
+    let (waits, timed) = (every(5000).build(), every(5).attempt_timeout(ms(5000)).build());
+    let calls = || {
+        drops_pending(retry(&waits, || async { Err::<(), _>(ApiError::Busy) }));
+        drops_pending(annotated(7).with_options(&timed));
+    };
+    // The first round fills the caches that outlive a call.
+    calls();
+    assert_eq!(allocation_counter::measure(calls).count_current, 0);
 }

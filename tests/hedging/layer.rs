@@ -152,3 +152,13 @@ async fn a_failed_copy_that_is_still_read_does_not_push_the_other_out() {
     let failed_reader = failed_reader.into_inner().unwrap().unwrap();
     assert!(failed_reader.await.unwrap().is_err());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_layer_whose_hedge_is_none_retries_and_sends_no_copy() {
+    let script = Script::new([fails(50, Status(503)), ok(50)]);
+    let layer = RetryLayer::new(every(100).build()).hedge(None);
+    let response = layer.layer(service_fn(|_| respond(&script))).oneshot(request(Method::GET, ()));
+    let started = Instant::now();
+    assert_eq!(response.await.unwrap().into_body(), 2);
+    assert_eq!((script.starts().len(), started.elapsed()), (2, ms(200)));
+}

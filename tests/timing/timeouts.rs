@@ -145,3 +145,20 @@ async fn a_busy_attempt_is_not_cut_early() {
     }
     assert!(busy().await.is_ok());
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_timeout_of_a_failed_attempt_does_not_wake_the_call_in_its_wait() {
+    #[method_retry(initial_interval_secs = 5, attempt_timeout_secs = 1)]
+    async fn fetch(flaky: &Flaky) -> Result<usize, ApiError> {
+        flaky.call().await
+    }
+    let (flaky, mut polls) = (Flaky::new(1).taking(ms(10)), 0);
+    let mut call = std::pin::pin!(fetch(&flaky));
+    let counted = std::future::poll_fn(|cx| {
+        polls += 1;
+        call.as_mut().poll(cx)
+    });
+    assert_eq!(counted.await, Ok(2));
+    // One poll starts each attempt, and one ends it.
+    assert_eq!(polls, 4);
+}

@@ -10,9 +10,8 @@ use super::error_form::ErrorForm;
 use super::operation::{Operation, Rejected};
 use super::options_slot::OptionsSlot;
 use crate::options::Annotation;
-use crate::policy::Sources;
 use crate::scope::Deadline;
-use crate::session::{Attempt, Caller, Check, Ending, Failed, Session, Step};
+use crate::session::{Attempt, Caller, Check, Ending, Failed, Session, Step, after_first_success};
 use crate::time::{Instant, after};
 
 type BlockingSession<V, E> = Session<Option<Result<V, E>>>;
@@ -29,8 +28,11 @@ where
 {
     let (mut session, sources) = (Session::default(), options.sources(O::ANNOTATION, None));
     let failed = match session.start_at_once(sources) {
-        Some(first) => match run_attempt(&mut operation, first, &session, sources) {
-            Ok(value) => return Ok(value),
+        Some(first) => match run_attempt(&mut operation, first) {
+            Ok(value) => {
+                after_first_success(sources);
+                return Ok(value);
+            }
             Err(failed) => Some(failed),
         },
         None => None,
@@ -63,29 +65,27 @@ where
             Continue(attempt) => attempt,
             Break(ending) => return Form::end(ending).map(O::Hooks::give_back),
         };
-        match run_attempt(&mut operation, attempt, &session, sources) {
-            Ok(value) => return Ok(value),
+        match run_attempt(&mut operation, attempt) {
+            Ok(value) => {
+                session.after_success(sources);
+                return Ok(value);
+            }
             Err(failure) => failed = Some(failure),
         }
     }
 }
 
-/// Runs one attempt, and tells the session if it succeeds.
 #[inline]
 fn run_attempt<O: Operation<Started = F, Finished = F>, F>(
     operation: &mut O,
     attempt: Attempt,
-    session: &BlockingSession<Rejected<O>, O::Error>,
-    sources: Sources<'_>,
 ) -> Result<O::Ok, Failed<Rejected<O>, O::Error>> {
     let finished = {
         let _deadline = attempt.deadline.map(Deadline::enter);
         operation.start(attempt)
     };
     let result = operation.finish(finished);
-    let value = operation.hooks().check(result)?;
-    session.after_success(sources);
-    Ok(value)
+    operation.hooks().check(result)
 }
 
 /// Tells the session of a failure, and sleeps until an attempt may start or the call ends.

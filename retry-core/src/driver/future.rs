@@ -88,7 +88,7 @@ where
 
             let finished = if const { may_have_timeout::<Op, Opts, Overrides>() }
                 && (Op::ANNOTATION.keys.fields.has_timeout()
-                    || pacer.state.timer.deadline().is_some())
+                    || pacer.state.timer.deadline.is_some())
             {
                 let running = attempt.as_mut();
                 match ready!(timeout::poll(operation, running, this.sleep, cx, pacer, invocation)) {

@@ -13,7 +13,9 @@ use super::options_slot::OptionsSlot;
 use crate::policy::Sources;
 use crate::rare::{MayAllocate, Rare};
 use crate::scope::Deadline;
-use crate::session::{Attempt, Caller, Ending, Failed, Hooks, Session, Slot, Step};
+use crate::session::{
+    Attempt, Caller, Ending, Failed, Hooks, Session, Slot, Step, after_first_success,
+};
 use crate::time::{BoxedSleep, Clock, SHORTEST_WAIT, Timer, after};
 
 /// The part of a call that does not depend on its body, so that functions share its code.
@@ -71,12 +73,12 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
         };
         // Before a first attempt, the timer is still unset.
         if first.deadline.is_some() {
-            Pin::new(&mut self.state.timer).set(first.deadline);
+            self.state.timer.deadline = first.deadline;
         }
         Continue(first)
     }
 
-    /// `poll_start` for a plain call.
+    /// `poll_start` for a plain call, which is one that needs no options, no budget and no clock.
     #[inline]
     pub(super) fn poll_plain_start<V, E, Form: ErrorForm<E>>(
         &mut self,
@@ -103,14 +105,14 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
         ask: impl FnOnce(&mut Session<Keep>, &mut Caller<'_, E>) -> Step<Ending<V, E>>,
     ) -> Next<V, Form::Error> {
         // Between attempts, the timer holds the end of the wait.
-        if self.state.timer.deadline().is_some() && self.poll_wait(cx).is_pending() {
+        if self.state.timer.deadline.is_some() && self.poll_wait(cx).is_pending() {
             return Break(Poll::Pending);
         }
         let sources = invocation.sources(&self.options);
         let mut caller = Caller { sources, hooks, is_detailed: Form::IS_DETAILED };
         match ask(&mut self.state.session, &mut caller) {
             Step::Attempt(attempt) => {
-                Pin::new(&mut self.state.timer).set(attempt.deadline);
+                self.state.timer.deadline = attempt.deadline;
                 Continue(attempt)
             }
             Step::Wait(wait) => Break(self.start_wait(cx, wait)),
@@ -124,7 +126,7 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
     /// Makes the running attempt's timeout a deadline for the calls inside it.
     #[inline]
     pub(super) fn enter_deadline(&self) -> Option<Deadline> {
-        self.state.timer.deadline().map(Deadline::enter)
+        self.state.timer.deadline.map(Deadline::enter)
     }
 
     /// The session, and the sources to ask it with.
@@ -145,7 +147,7 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
         if self.state.session.has_retry_state() {
             self.after_recovery(invocation);
         } else {
-            self.state.session.after_success(invocation.sources(&self.options));
+            after_first_success(invocation.sources(&self.options));
         }
     }
 
@@ -199,7 +201,7 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
     fn start_wait<T>(&mut self, cx: &mut Context<'_>, wait: Duration) -> Poll<T> {
         let wait = wait.max(SHORTEST_WAIT);
         let end = (!wait.is_zero()).then(|| after(Clock::Runtime.now(), wait));
-        Pin::new(&mut self.state.timer).set(end);
+        self.state.timer.deadline = end;
         if wait.is_zero() || self.poll_wait(cx).is_ready() {
             cx.waker().wake_by_ref();
         }

@@ -17,7 +17,7 @@ use crate::error::RetryError;
 use crate::failure::Failure;
 use crate::options::{Annotation, Keys, RetryOptions};
 use crate::session::Failed;
-use crate::time::{Clock, Timer};
+use crate::time::Clock;
 
 /// The items of `open(&cursor)`, which is called again after each error.
 ///
@@ -157,7 +157,7 @@ where
             let failed = 'attempt: {
                 if std::mem::take(this.must_renew_timeout) {
                     let deadline = pacer.state.session.renew_attempt(sources).deadline;
-                    Timer::set(Pin::new(&mut pacer.state.timer), deadline);
+                    pacer.state.timer.deadline = deadline;
                     // A stream that is always ready never reaches the timer.
                     if deadline.is_some_and(|it| it <= Clock::Runtime.now()) {
                         break 'attempt None;
@@ -175,7 +175,7 @@ where
                         }
                         let Some(Ok(item)) = next else { break 'stream Ok(()) };
                         (this.advance)(this.cursor, &item);
-                        *this.must_renew_timeout = pacer.state.timer.deadline().is_some();
+                        *this.must_renew_timeout = pacer.state.timer.deadline.is_some();
                         return Poll::Ready(Some(Ok(item)));
                     }
                     Poll::Pending => {

@@ -26,7 +26,7 @@ pub(super) fn start<Op: Operation>(operation: &mut Op, attempt: Attempt) -> Op::
 pub(super) fn poll<Op: Operation<Started: Future<Output = Op::Finished>>>(
     operation: &mut Op,
     mut attempt: Pin<&mut Option<Op::Started>>,
-    sleep: Pin<&mut impl SleepSlot>,
+    mut sleep: Pin<&mut impl SleepSlot>,
     cx: &mut Context<'_>,
     pacer: &mut Pacer<impl OptionsSlot, impl Default>,
     invocation: Invocation<impl OptionsSlot + Copy, impl Copy>,
@@ -34,6 +34,8 @@ pub(super) fn poll<Op: Operation<Started: Future<Output = Op::Finished>>>(
     let mut running = attempt.as_mut().as_pin_mut().expect("an attempt has been started");
     let deadline = pacer.enter_deadline();
     if let Poll::Ready(finished) = operation.poll_attempt(running.as_mut(), cx, pacer, invocation) {
+        // Left running, the timer would wake the task in the wait that may follow.
+        sleep.set(Default::default());
         return Poll::Ready(Ok(finished));
     }
     drop(deadline);

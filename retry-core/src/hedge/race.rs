@@ -68,7 +68,7 @@ impl<F, W: Sleeper> Race<F, W> {
 
     #[inline]
     pub(crate) fn set_alarm(self: Pin<&mut Self>, at: Option<Instant>) {
-        self.project().alarm.set(at);
+        self.project().alarm.set_deadline(at);
     }
 
     /// Ready once for each time that the alarm was set.

@@ -69,9 +69,9 @@ pub(super) fn start(started: &mut Option<Instant>, limits: FirstLimits, keys: &K
     Attempt::new(1, deadline, keys.attempt.then(current_deadline).flatten(), keys.clock())
 }
 
-/// Tells the budget that the server answered.
+/// Tells the budget of the success of a call that has no retry state.
 #[inline(always)]
-pub(super) fn credit(sources: Sources<'_>) {
+pub(crate) fn after_first_success(sources: Sources<'_>) {
     #[cfg(feature = "config")]
     if let Some((link, summary)) = sources.annotation.summary() {
         return configured::credit(sources, link, summary);

@@ -32,6 +32,7 @@ pub(crate) use copies::{CopyVerdict, judge_copy};
 pub(crate) use ending::Ending;
 pub(crate) use erased::WithError;
 pub use failed::Failed;
+pub(crate) use first::after_first_success;
 pub(crate) use hedge_report::{copy_sent, copy_won};
 #[cfg(feature = "grpc")]
 pub(crate) use hooks::Pace;

@@ -105,11 +105,11 @@ impl<Keep: Default> Session<Keep> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn after_success(&self, sources: Sources<'_>) {
         match self.retries() {
             Some(retries) => retries.after_success(sources),
-            None => first::credit(sources),
+            None => first::after_first_success(sources),
         }
     }
 

@@ -24,7 +24,7 @@ pin_project! {
     /// that never waits needs no timer.
     #[derive(Default)]
     pub(crate) struct Timer<S> {
-        deadline: Option<Instant>,
+        pub(crate) deadline: Option<Instant>,
         #[pin]
         sleeper: S,
     }
@@ -32,12 +32,7 @@ pin_project! {
 
 impl<S: Sleeper> Timer<S> {
     #[inline]
-    pub(crate) fn deadline(&self) -> Option<Instant> {
-        self.deadline
-    }
-
-    #[inline]
-    pub(crate) fn set(self: Pin<&mut Self>, deadline: Option<Instant>) {
+    pub(crate) fn set_deadline(self: Pin<&mut Self>, deadline: Option<Instant>) {
         *self.project().deadline = deadline;
     }
 
