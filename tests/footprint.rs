@@ -58,6 +58,14 @@ async fn a_first_success_allocates_nothing() {
     assert_eq!(allocation_counter::measure(calls).count_total, 0);
 }
 
+#[tokio::test]
+async fn calls_with_a_run_time_timeout_reuse_one_timer() {
+    let options = every(5).attempt_timeout(ms(5000)).build();
+    let call = || succeeds(annotated(7).with_options(&options));
+    call();
+    assert_eq!(allocation_counter::measure(|| (0..100).for_each(|_| call())).count_total, 0);
+}
+
 #[test]
 fn calls_that_can_report_progress_reuse_one_flag() {
     #[method_retry(initial_interval_secs = 1, attempt = attempt)]

@@ -64,7 +64,7 @@ struct Project<'a> {
 }
 
 impl Project<'_> {
-    fn write_program(&self, runtime: &str, main: &str) -> Result<()> {
+    fn write_crate(&self, runtime: &str, main: &str) -> Result<()> {
         let dependencies = self.contender.dependencies;
         fs::create_dir_all(self.folder.join("src"))?;
         let manifest = format!(
@@ -75,10 +75,10 @@ impl Project<'_> {
         Ok(fs::write(self.folder.join("src/main.rs"), main)?)
     }
 
-    fn write(&self, functions: usize, returns: Returns) -> Result<()> {
+    fn write_program(&self, functions: usize, returns: Returns) -> Result<()> {
         let Contender { prelude, attribute, .. } = self.contender;
         let main = format!("{prelude}\n{}", program(attribute, functions, returns));
-        self.write_program("tokio = { version = '1', features = ['rt', 'time'] }", &main)
+        self.write_crate("tokio = { version = '1', features = ['rt', 'time'] }", &main)
     }
 
     /// Runs cargo, and gives the CPU seconds that it took.
@@ -101,10 +101,11 @@ impl Project<'_> {
 
     /// The CPU seconds that the crate itself takes, its dependencies apart.
     fn own_time(&self, arguments: &[&str], functions: usize, returns: Returns) -> Result<f64> {
-        self.write(functions, returns)?;
+        self.write_program(functions, returns)?;
         self.cargo(arguments)?;
         (0..ROUNDS).try_fold(f64::INFINITY, |best, _| {
-            self.write(functions, returns)?;
+            // Writing the same source again forces a rebuild.
+            self.write_program(functions, returns)?;
             Ok(best.min(self.cargo(arguments)?))
         })
     }
@@ -116,6 +117,7 @@ impl Project<'_> {
     }
 }
 
+/// The CPU seconds of ended child processes: `cutime` and `cstime`, at 100 ticks a second.
 fn cpu_of_children() -> Result<f64> {
     let stat = fs::read_to_string("/proc/self/stat")?;
     let (_, fields) = stat.rsplit_once(") ").context("an unknown /proc format")?;
@@ -131,7 +133,7 @@ pub fn print(scratch: &Path) -> Result<()> {
     println!("|---|--:|--:|--:|--:|--:|");
     for (index, contender) in CONTENDERS.iter().enumerate() {
         let project = Project { folder: scratch.join(format!("user-{index}")), contender };
-        project.write(1, Returns::OneType)?;
+        project.write_program(1, Returns::OneType)?;
         let clean = project.clean_build()?;
         let check = project.own_time(&["check"], 500, Returns::OneType)?;
         let (_, small) = project.release(1, Returns::OneType)?;
@@ -168,7 +170,7 @@ fn print_blocking(scratch: &Path) -> Result<()> {
         let project = Project { folder: scratch.join(format!("blocking-{index}")), contender };
         let Contender { name, prelude, attribute, .. } = contender;
         let work = "fn work() -> std::io::Result<u64> { Ok(std::hint::black_box(1)) }";
-        project.write_program("", &format!("{prelude}\n{attribute} {work}\n"))?;
+        project.write_crate("", &format!("{prelude}\n{attribute} {work}\n"))?;
         println!("| {name} | {:.1} |", project.clean_build()?);
     }
     Ok(())

@@ -46,6 +46,7 @@ fn definition(attribute: &str, n: usize, returns: Returns) -> String {
     )
 }
 
+/// An entry of `CALLS`. A function with types of its own needs a wrapper to fit there.
 fn call(n: usize, returns: Returns) -> String {
     if returns == Returns::OneType {
         return format!("|| Box::pin(f{n}(9999)),\n");

@@ -64,17 +64,17 @@ where
         let Some(operation) = this.operation else { has_ended() };
 
         // Anything but a success breaks out, with a wait or with the end of the call.
-        let given_up = 'step: {
+        let wait_or_end = 'step: {
             if attempt.is_none() {
                 let hooks = operation.hooks();
-                let next = if const { is_plain::<Op, Opts, Overrides>() } {
-                    pacer.poll_plain_start(cx, invocation, hooks)
+                let next = if const { is_bare::<Op, Opts, Overrides>() } {
+                    pacer.poll_bare_start(cx, invocation, hooks)
                 } else {
                     pacer.poll_start(cx, invocation, hooks)
                 };
                 let next = match next {
                     Continue(next) => next,
-                    Break(given_up) => break 'step given_up,
+                    Break(wait_or_end) => break 'step wait_or_end,
                 };
                 let started = if const { may_have_timeout::<Op, Opts, Overrides>() }
                     && next.deadline.is_some()
@@ -86,6 +86,7 @@ where
                 attempt.set(Some(started));
             }
 
+            // With a timeout in the annotation, only the first branch is compiled.
             let finished = if const { may_have_timeout::<Op, Opts, Overrides>() }
                 && (Op::ANNOTATION.keys.fields.has_timeout()
                     || pacer.state.timer.deadline.is_some())
@@ -108,15 +109,15 @@ where
                 Ok(value) => value,
                 Err(failed) => break 'step pacer.end_or_wait(cx, invocation, hooks, failed),
             };
-            if const { is_plain::<Op, Opts, Overrides>() } {
-                pacer.after_plain_success(invocation);
+            if const { is_bare::<Op, Opts, Overrides>() } {
+                pacer.after_bare_success(invocation);
             } else {
                 pacer.after_success(invocation);
             }
             *this.operation = None;
             return Poll::Ready(Ok(value));
         };
-        let ending = ready!(given_up);
+        let ending = ready!(wait_or_end);
         *this.operation = None;
         Poll::Ready(ending.map(Op::Hooks::give_back))
     }
@@ -132,9 +133,9 @@ const fn may_have_timeout<Op: Operation, Opts: OptionsSlot, Overrides: OptionsSl
     Op::ANNOTATION.may_have_timeout() || Opts::MAY_HOLD_OPTIONS || Overrides::MAY_HOLD_OPTIONS
 }
 
-/// Whether a first attempt needs no options, no budget and no clock.
-const fn is_plain<Op: Operation, Opts: OptionsSlot, Overrides: OptionsSlot>() -> bool {
-    Op::ANNOTATION.is_plain() && !Opts::MAY_HOLD_OPTIONS && !Overrides::MAY_HOLD_OPTIONS
+/// A bare call has no options, no budget and no time limit.
+const fn is_bare<Op: Operation, Opts: OptionsSlot, Overrides: OptionsSlot>() -> bool {
+    Op::ANNOTATION.is_bare() && !Opts::MAY_HOLD_OPTIONS && !Overrides::MAY_HOLD_OPTIONS
 }
 
 #[cold]

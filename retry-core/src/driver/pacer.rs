@@ -69,6 +69,7 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
     {
         let Some(first) = self.state.session.start_at_once(invocation.sources(&self.options))
         else {
+            // Returned directly, the result would make the fast path build its attempt in memory.
             return Continue(self.poll_turn(cx, invocation, hooks, Session::before_attempt)?);
         };
         // Before a first attempt, the timer is still unset.
@@ -78,9 +79,9 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
         Continue(first)
     }
 
-    /// `poll_start` for a plain call, which is one that needs no options, no budget and no clock.
+    /// `poll_start` for a bare call, which has no options, no budget and no time limit.
     #[inline]
-    pub(super) fn poll_plain_start<V, E, Form: ErrorForm<E>>(
+    pub(super) fn poll_bare_start<V, E, Form: ErrorForm<E>>(
         &mut self,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
@@ -151,9 +152,9 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
         }
     }
 
-    /// `after_success` for a plain call.
+    /// `after_success` for a bare call.
     #[inline]
-    pub(super) fn after_plain_success<Form: Copy>(
+    pub(super) fn after_bare_success<Form: Copy>(
         &mut self,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,
     ) {

@@ -34,7 +34,7 @@ pub(super) fn poll<Op: Operation<Started: Future<Output = Op::Finished>>>(
     let mut running = attempt.as_mut().as_pin_mut().expect("an attempt has been started");
     let deadline = pacer.enter_deadline();
     if let Poll::Ready(finished) = operation.poll_attempt(running.as_mut(), cx, pacer, invocation) {
-        // Left running, the timer would wake the task in the wait that may follow.
+        // A wait runs on the pacer's timer, and this one would wake the task in the middle of it.
         sleep.set(Default::default());
         return Poll::Ready(Ok(finished));
     }

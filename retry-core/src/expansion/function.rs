@@ -46,7 +46,7 @@ impl<T, E, L: Lender, S> Body<T, E, L, S> {
     pub fn function<A, I, K, W>(
         self,
         _: A,
-        _way: PhantomData<(E, I)>,
+        _inspect: PhantomData<(E, I)>,
         keys: K,
         retry_while: W,
     ) -> Function<A, T, S, KeyHooks<E, I, K, W, L>> {
@@ -65,20 +65,20 @@ impl<A, T, S, H> Function<A, T, S, H> {
     /// The last three arguments choose where the call keeps a value, an error and its timer.
     #[inline]
     #[expect(clippy::type_complexity, reason = "users see it only as `impl Call`")]
-    pub fn future<F, O, V, K, W>(
+    pub fn future<F, Opts, ValueSlot, ErrorSlot, Sleep>(
         self,
-        options: O,
-        _: PhantomData<V>,
-        _: PhantomData<K>,
-        _: PhantomData<W>,
-    ) -> Retry<Driver<Self, F, O, Kept<V, K>, W>>
+        options: Opts,
+        _: PhantomData<ValueSlot>,
+        _: PhantomData<ErrorSlot>,
+        _: PhantomData<Sleep>,
+    ) -> Retry<Driver<Self, F, Opts, Kept<ValueSlot, ErrorSlot>, Sleep>>
     where
         Self: Operation<Started = F>,
         F: Future<Output = <Self as Operation>::Finished>,
-        O: OptionsSlot,
-        V: Slot<Rejected<Self>>,
-        K: Slot<<Self as Operation>::Error>,
-        W: SleepSlot,
+        Opts: OptionsSlot,
+        ValueSlot: Slot<Rejected<Self>>,
+        ErrorSlot: Slot<<Self as Operation>::Error>,
+        Sleep: SleepSlot,
     {
         Retry::new(Driver::new(self, options))
     }
@@ -124,7 +124,7 @@ where
 
     #[inline(always)]
     fn start(&mut self, attempt: Attempt) -> Started {
-        let attempt = self.hooks.keys.mark(attempt);
+        let attempt = self.hooks.keys.attach_marker(attempt);
         (self.start)(attempt, self.hooks.lender.lend())
     }
 

@@ -34,30 +34,30 @@ impl<A, T, S, H> Function<A, T, S, H> {
     /// As [`future`](Self::future), with each attempt hedged.
     #[inline]
     #[expect(clippy::type_complexity, reason = "users see it only as `impl Call`")]
-    pub fn hedged_future<E, B, F, O, V, K, W>(
+    pub fn hedged_future<E, B, F, Opts, ValueSlot, ErrorSlot, Sleep>(
         self,
         hedge: Option<B>,
-        options: O,
-        _: PhantomData<V>,
-        _: PhantomData<K>,
-        _: PhantomData<W>,
+        options: Opts,
+        _: PhantomData<ValueSlot>,
+        _: PhantomData<ErrorSlot>,
+        _: PhantomData<Sleep>,
     ) -> Retry<
         Driver<
-            Hedged<Self, B, Kept<V, K>, InlineSleep>,
-            Copies<F, Result<T, E>, Kept<V, K>, InlineSleep>,
-            O,
-            Kept<V, K>,
-            W,
+            Hedged<Self, B, Kept<ValueSlot, ErrorSlot>, InlineSleep>,
+            Copies<F, Result<T, E>, Kept<ValueSlot, ErrorSlot>, InlineSleep>,
+            Opts,
+            Kept<ValueSlot, ErrorSlot>,
+            Sleep,
         >,
     >
     where
         Self: Hedgeable<Ok = T, Error = E, Started = F>,
         B: Borrow<Hedge>,
         F: Future<Output = <Self as Operation>::Finished>,
-        O: OptionsSlot,
-        V: Slot<T> + Slot<Rejected<Self>>,
-        K: Slot<E>,
-        W: SleepSlot,
+        Opts: OptionsSlot,
+        ValueSlot: Slot<T> + Slot<Rejected<Self>>,
+        ErrorSlot: Slot<E>,
+        Sleep: SleepSlot,
     {
         Retry::new(Driver::new(Hedged::new(self, hedge), options))
     }

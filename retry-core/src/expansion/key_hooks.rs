@@ -10,7 +10,8 @@ use crate::failure::{Chain, FailureClass, Inspect, Inspector};
 use crate::options::RetryEvent;
 use crate::session::{AcceptsEveryValue, Check, Failed, Hooks, Progress};
 
-/// A function's keys, with the lent arguments that they may read. `I` is the way to look into `E`.
+/// A function's keys, with the lent arguments that they may read. `I` is the way to look into `E`,
+/// and `W` is the key `retry_while`.
 pub struct KeyHooks<E, I, K, W, L> {
     /// `RetryWhile`, or `()`. It and `keys` are dropped first, since they hold copies of arguments.
     pub(super) retry_while: W,

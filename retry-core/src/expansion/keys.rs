@@ -1,7 +1,7 @@
 //! The code in an attribute's keys.
 //!
-//! Each key is a closure in a wrapper that overrides one method of [`Key`]. A pair of keys is a key
-//! too, and `()` is none, so a function carries only the keys that it has.
+//! Most keys are a closure in a wrapper that overrides one method of [`Key`]. A pair of keys is a
+//! key too, and `()` is none, so a function carries only the keys that it has.
 
 use crate::error::Aborted;
 use crate::failure::{Chain, FailureClass};
@@ -30,7 +30,7 @@ macro_rules! keys {
 
             /// Lets a new attempt report its progress.
             #[inline]
-            fn mark(&self, mut attempt: Attempt) -> Attempt {
+            fn attach_marker(&self, mut attempt: Attempt) -> Attempt {
                 attempt.marker = self.progress().map(Progress::marker);
                 attempt
             }
@@ -88,7 +88,7 @@ keys! {
 
 impl<E, Lent> Key<E, Lent> for () {}
 
-/// The one key that reads an `Ok` value. It is no [`Key`], so that those do not depend on its type.
+/// The one key that reads an `Ok` value. It is not a [`Key`], so that `Key` need not know `T`.
 pub struct RetryWhile<F>(pub(super) F);
 
 impl<T, E, Lent> KeyTypes<T, E, Lent> {

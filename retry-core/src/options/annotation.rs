@@ -61,8 +61,8 @@ impl Annotation {
         self.keys.fields.has_timeout()
     }
 
-    /// Whether a first attempt needs nothing, if no run-time options are given.
-    pub(crate) const fn is_plain(&self) -> bool {
+    /// Whether a first attempt needs no budget and no clock, unless run-time options ask for them.
+    pub(crate) const fn is_bare(&self) -> bool {
         let Keys { fields, options, budget, attempt, .. } = self.keys;
         !(self.may_have_timeout() || fields.needs_clock() || *options || *budget || *attempt)
     }

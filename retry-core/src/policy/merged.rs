@@ -75,15 +75,13 @@ impl Sources<'_> {
 
     /// Checks the merged `fields` against the rules, and against what the function can do.
     pub(crate) fn validate(self, fields: &Fields) -> Result<(), InvalidOptions> {
-        let keys = self.keys();
-        let same_limits = fields.first_limits() == keys.fields.first_limits();
-        if self.is_validated(same_limits) {
+        if self.is_validated(false) || self.is_validated(true) {
             return Ok(());
         }
         if let Some(fault) = self.fault(fields) {
             return Err(self.merge().blame(fault));
         }
-        self.mark_validated(same_limits);
+        self.mark_validated(fields.first_limits() == self.keys().fields.first_limits());
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use crate::failure::{Chain, FailureClass};
 use crate::options::RetryEvent;
 use crate::policy::RetryPolicy;
 
-/// The methods of [`Hooks`], each of which is about one error that is already in hand.
+/// The [`Hooks`] methods that `Retries` calls, with any error argument already supplied.
 pub(crate) trait ErasedHooks {
     fn matches(&mut self, index: usize, chain: &Chain<'_>) -> bool;
     fn retry_if(&mut self) -> bool;

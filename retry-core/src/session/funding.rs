@@ -17,7 +17,7 @@ pub(super) struct Plan {
     /// Present if a budget pays.
     pub(super) ticket: Option<Ticket>,
     /// Whether the call could end with no further attempt, and so needs its last result.
-    pub(super) may_end_in_wait: bool,
+    pub(super) may_end_call: bool,
 }
 
 impl Plan {
@@ -36,8 +36,18 @@ impl Plan {
             return Err(StopReason::BudgetExhausted.unless_cut(was_cut));
         }
         let may_be_refused = ticket.is_some() && !pays_now && situation.has_last_turn();
-        Ok(Self { wait, ticket, may_end_in_wait: may_be_refused || situation.may_interrupt() })
+        Ok(Self { wait, ticket, may_end_call: may_be_refused || situation.may_interrupt() })
     }
+}
+
+/// The budget's answer for one turn.
+pub(super) enum Token {
+    /// The attempt may start.
+    Granted,
+    /// There is no token, and the next turn comes after this wait.
+    Skipped(Duration),
+    /// There is no token, and this turn was the last.
+    Refused,
 }
 
 /// One attempt's dealings with the budget, from the wait before it to its outcome.
@@ -69,23 +79,17 @@ impl Funding {
         }
     }
 
-    /// Takes a token for turn number `turn`, if it needs one. A refusal holds the wait before the
-    /// next turn, or `None` if this one was the last.
-    pub(super) fn take_token(
-        &mut self,
-        situation: &Situation,
-        attempts: u32,
-        turn: u32,
-    ) -> Result<(), Option<Duration>> {
+    /// Takes a token for turn number `turn`, if it needs one.
+    pub(super) fn take_token(&mut self, situation: &Situation, attempts: u32, turn: u32) -> Token {
         // A new config may have taken the budget away.
         self.ticket.take_if(|it| situation.policy.budget() != Some(it.budget()));
-        let Some(ticket) = &mut self.ticket else { return Ok(()) };
+        let Some(ticket) = &mut self.ticket else { return Token::Granted };
         let next_wait = match situation.decide(turn, FailureClass::Retryable) {
             Decision::Wait(wait) if !ticket.budget().fails_fast() => Some(wait),
             _ => None,
         };
         let is_funded = ticket.fund(Turn { is_first: attempts == 0, is_last: next_wait.is_none() });
-        if is_funded { Ok(()) } else { Err(next_wait) }
+        if is_funded { Token::Granted } else { next_wait.map_or(Token::Refused, Token::Skipped) }
     }
 
     pub(super) fn begin_attempt(&mut self, timeout: Option<Duration>) {

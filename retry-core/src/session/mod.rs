@@ -1,7 +1,7 @@
 //! One call's state. It classifies, decides, consults the budget and reports, and never sleeps.
 //!
-//! `Session`, `Caller`, `Failed` and `Ending` know the types of a call's result, and only move it about. The
-//! rest is not generic, so a program compiles it once, however many error types it has.
+//! `Session` knows the types of a call's result, and only moves it about. `Retries` takes the
+//! decisions. It is not generic, so a program compiles it once, however many error types it has.
 
 mod attempt;
 mod caller;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::attempt::Attempt;
 use super::erased::ErasedHooks;
-use super::funding::{Funding, Plan};
+use super::funding::{Funding, Plan, Token};
 use super::inspected::Inspected;
 use super::report;
 use super::situation::{Situation, Times};
@@ -43,7 +43,7 @@ pub(super) struct CanReturn {
 }
 
 impl Retries {
-    pub(super) fn after_first_attempt() -> Self {
+    pub(super) fn with_one_attempt() -> Self {
         Self { attempts: 1, turns: 1, ..Self::default() }
     }
 
@@ -52,12 +52,13 @@ impl Retries {
         Self { funding: Funding::new(Some(ticket)), ..Self::default() }
     }
 
-    /// Ends the call, or gives the wait before its next turn.
+    /// Ends the call, or gives the wait before its next turn. `can_end_later` says whether it would
+    /// have anything to return after that wait.
     pub(super) fn after_failure(
         &mut self,
         own: Sources<'_>,
         started: &mut Option<Instant>,
-        can_return: CanReturn,
+        can_end_later: bool,
         failed: &Inspected<'_>,
         hooks: &mut dyn ErasedHooks,
     ) -> ControlFlow<Stop, Wait> {
@@ -90,10 +91,9 @@ impl Retries {
         let pace = hooks.pace(&situation.policy, self.turns, class);
         let decision = situation.decide_at(pace, self.turns, class);
         let wait = allowed_wait(&situation, decision, hooks.can_repeat(), was_cut);
-        let can_end_later = can_return.result || can_return.aborted;
         let plan = wait
             .and_then(|wait| Plan::new(&situation, wait, paying_budget, can_end_later, was_cut));
-        let Plan { wait, ticket, may_end_in_wait } = match plan {
+        let Plan { wait, ticket, may_end_call } = match plan {
             Ok(plan) => plan,
             Err(reason) => {
                 let stop = Stop { reason, attempts };
@@ -104,25 +104,21 @@ impl Retries {
         failed.report_retry(sources, hooks, attempts, wait, &chain);
 
         // Remember what the next turn needs.
-        let may_abort = may_end_in_wait || situation.policy.fields.has_timeout();
+        let may_abort = may_end_call || situation.policy.fields.has_timeout();
         if may_abort && matches!(failed, Inspected::Error(_)) {
             self.last_text = view.printable().map(|error| error.to_string().into());
         }
         (self.funding, self.was_cut) = (Funding::new(ticket), was_cut);
-        Continue(Wait {
-            duration: self.begin_wait(&situation, wait),
-            keeps_result: may_end_in_wait,
-        })
+        Continue(Wait { duration: self.begin_wait(&situation, wait), may_end_call })
     }
 
     /// Starts the next attempt, skips it if the budget cannot fund it, or ends the call.
-    ///
-    /// A call that must end but has nothing to return makes one last attempt, which is not funded.
     pub(super) fn take_turn(
         &mut self,
         own: Sources<'_>,
         started: &mut Option<Instant>,
         can_return: CanReturn,
+        drop_result: &mut dyn FnMut(),
     ) -> Step<StopBetween> {
         let config = Snapshot::take(own.annotation);
         let sources = config.apply(own, Some(report::clash));
@@ -130,24 +126,31 @@ impl Retries {
         situation.apply_limits(self.times.reset_at);
         self.stop_listening();
         self.turns = self.turns.saturating_add(1);
+
+        // A call that must end but has nothing to return makes one last attempt, with no token.
         if let Some(reason) = situation.interruption() {
             self.funding.cancel();
             if let Some(stop) = self.stop_between(reason, can_return) {
                 return Step::Stop(stop);
             }
         }
-        if let Err(next_wait) = self.funding.take_token(&situation, self.attempts, self.turns) {
-            if let Some(wait) = next_wait {
+        match self.funding.take_token(&situation, self.attempts, self.turns) {
+            Token::Granted => {}
+            Token::Skipped(next_wait) => {
                 report::skipped(sources.annotation.function());
-                return Step::Wait(self.begin_wait(&situation, wait));
+                return Step::Wait(self.begin_wait(&situation, next_wait));
             }
-            self.funding.cancel();
-            let reason = StopReason::BudgetExhausted.unless_cut(self.was_cut);
-            if let Some(stop) = self.stop_between(reason, can_return) {
-                report::skipped(sources.annotation.function());
-                return Step::Stop(stop);
+            Token::Refused => {
+                self.funding.cancel();
+                let reason = StopReason::BudgetExhausted.unless_cut(self.was_cut);
+                if let Some(stop) = self.stop_between(reason, can_return) {
+                    report::skipped(sources.annotation.function());
+                    return Step::Stop(stop);
+                }
             }
         }
+        // The error may hold something that the attempt needs, such as a pool's only connection.
+        drop_result();
         Step::Attempt(self.begin_attempt(&situation))
     }
 
@@ -195,7 +198,7 @@ impl Retries {
         }
     }
 
-    /// The error of the running attempt, which is the first if there are no `retries`, once it is cut.
+    /// The `Aborted` for an attempt that timed out. `retries` is `None` in a first attempt.
     pub(super) fn cut(retries: Option<&Self>, hint: Option<Duration>) -> Aborted {
         let (attempts, text) = retries.map_or((1, None), |it| (it.attempts, it.last_text.clone()));
         Aborted::new(StopReason::TimedOut, attempts, text).with_hint(hint)

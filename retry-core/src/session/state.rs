@@ -86,15 +86,15 @@ impl<Keep: Default> Session<Keep> {
     {
         let (retries, kept) = self.retry_state.as_deref_mut().expect("the call has retry state");
         let can_return = CanReturn { result: kept.is_filled(), aborted: caller.can_abort() };
-        match retries.take_turn(caller.sources, &mut self.started, can_return) {
-            Step::Attempt(attempt) => {
-                // The error may hold something that the attempt needs, such as a pool's only connection.
-                drop(kept.take());
-                Step::Attempt(attempt)
-            }
+        match retries
+            .take_turn(caller.sources, &mut self.started, can_return, &mut || drop(kept.take()))
+        {
+            Step::Attempt(attempt) => Step::Attempt(attempt),
             Step::Wait(wait) => Step::Wait(wait),
             Step::Stop(StopBetween { stop, aborted }) => {
-                let failed = match (aborted, kept.take()) {
+                // A result that is not returned is dropped before `map_aborted` runs.
+                let result = kept.take().filter(|_| aborted.is_none());
+                let failed = match (aborted, result) {
                     (Some(aborted), _) => Failed::aborted(aborted, caller.hooks),
                     (None, Some(Ok(value))) => Failed::NotReady(value),
                     (None, Some(Err(error))) => Failed::Error(error),
@@ -133,15 +133,15 @@ impl<Keep: Default> Session<Keep> {
     {
         let (retries, kept) = &mut **self
             .retry_state
-            .get_or_insert_with(|| Box::new((Retries::after_first_attempt(), Keep::default())));
-        let can_return = CanReturn { result: Keep::HAS_ROOM, aborted: caller.can_abort() };
+            .get_or_insert_with(|| Box::new((Retries::with_one_attempt(), Keep::default())));
+        let can_end_later = Keep::HAS_ROOM || caller.can_abort();
         let (sources, inspector) = (caller.sources, caller.hooks.inspector());
         let hooks = &mut WithError { hooks: caller.hooks, error: failed.error() };
         let inspected = failed.inspect(inspector);
-        match retries.after_failure(sources, &mut self.started, can_return, &inspected, hooks) {
+        match retries.after_failure(sources, &mut self.started, can_end_later, &inspected, hooks) {
             Break(stop) => Break(Ending { failed, stop, inspector }),
             Continue(wait) => {
-                if let Some(result) = failed.into_result().filter(|_| wait.keeps_result) {
+                if let Some(result) = failed.into_result().filter(|_| wait.may_end_call) {
                     kept.put(result);
                 }
                 Continue(wait.duration)

@@ -32,5 +32,5 @@ pub(super) struct StopBetween {
 pub(super) struct Wait {
     pub(super) duration: Duration,
     /// The call could end with no further attempt, and so must keep this result.
-    pub(super) keeps_result: bool,
+    pub(super) may_end_call: bool,
 }

@@ -6,7 +6,6 @@ use std::task::{Context, Poll};
 use super::clock::Instant;
 use super::sleep::InlineSleep;
 use super::sleep::sleeper::Sleeper;
-#[cfg(feature = "config")]
 use super::spare::Spares;
 
 /// Allocates the runtime's timer when it is first needed, which keeps a future small.
@@ -25,7 +24,6 @@ impl Sleeper for BoxedSleep {
 
     fn poll_until(self: Pin<&mut Self>, deadline: &Instant, cx: &mut Context<'_>) -> Poll<()> {
         let sleep = self.get_mut().0.get_or_insert_with(|| {
-            #[cfg(feature = "config")]
             if let Ok(Some(spare)) = SPARES.try_with(Spares::take) {
                 return spare;
             }
@@ -35,12 +33,10 @@ impl Sleeper for BoxedSleep {
     }
 }
 
-#[cfg(feature = "config")]
 thread_local! {
     static SPARES: Spares<InlineSleep> = const { Spares::new() };
 }
 
-#[cfg(feature = "config")]
 impl Drop for BoxedSleep {
     fn drop(&mut self) {
         if let Some(sleep) = self.0.take() {

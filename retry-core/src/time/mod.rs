@@ -4,7 +4,6 @@ mod boxed;
 mod clock;
 mod log_limiter;
 mod sleep;
-#[cfg(feature = "config")]
 mod spare;
 mod timer;
 

@@ -1,7 +1,7 @@
 //! Boxes for timers, kept for the thread's next call.
 //!
-//! A config can give any function a timeout. Room for a timer in every future would make them all
-//! bigger, and a new box for each call would make a first success allocate.
+//! Options or a config can give any function a timeout. Room for a timer in every future would make
+//! them all bigger, and a new box for each call would make a first success allocate.
 
 use std::cell::RefCell;
 use std::pin::Pin;

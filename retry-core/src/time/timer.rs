@@ -1,4 +1,6 @@
 //! The timer of an async call, which ends its waits and cuts its attempts.
+//!
+//! The runtime's timer behind it is boxed, except that a cut can use one in a [`SleepSlot`].
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -31,6 +33,7 @@ pin_project! {
 }
 
 impl<S: Sleeper> Timer<S> {
+    /// For a timer that is pinned.
     #[inline]
     pub(crate) fn set_deadline(self: Pin<&mut Self>, deadline: Option<Instant>) {
         *self.project().deadline = deadline;

@@ -59,23 +59,23 @@ impl<S, R, F, T, E> fmt::Debug for ResponseFuture<S, R, F, T, E> {
     }
 }
 
-pub(super) struct Exchange<S, R, Extra = ()> {
+pub(super) struct Exchange<S, R, Tethers = ()> {
     /// Ready for the first attempt. Later ones use clones.
     pub(super) service: S,
     /// What the next attempt sends.
     pub(super) request: Option<R>,
-    /// For a layer that hedges.
-    pub(super) tethers: Extra,
+    /// In a layer that hedges, a tether to the body of each copy. Otherwise `()`.
+    pub(super) tethers: Tethers,
 }
 
-impl<S, R, Extra: Default> Exchange<S, R, Extra> {
+impl<S, R, Tethers: Default> Exchange<S, R, Tethers> {
     #[inline]
     pub(super) fn new(service: S, request: R) -> Self {
-        Self { service, request: Some(request), tethers: Extra::default() }
+        Self { service, request: Some(request), tethers: Tethers::default() }
     }
 }
 
-impl<S, R, Extra> Operation for Exchange<S, R, Extra>
+impl<S, R, Tethers> Operation for Exchange<S, R, Tethers>
 where
     S: Service<R, Error: Failure> + Clone,
     R: RetryRequest<S::Response>,
@@ -114,7 +114,7 @@ where
     }
 }
 
-impl<S, R, Extra> Hooks<S::Error> for Exchange<S, R, Extra>
+impl<S, R, Tethers> Hooks<S::Error> for Exchange<S, R, Tethers>
 where
     S: Service<R, Error: Failure>,
     R: RetryRequest<S::Response>,
@@ -128,7 +128,7 @@ where
     }
 }
 
-impl<S, R: RetryRequest<T>, T, E, Extra> Check<T, E> for Exchange<S, R, Extra> {
+impl<S, R: RetryRequest<T>, T, E, Tethers> Check<T, E> for Exchange<S, R, Tethers> {
     type Rejected = T;
 
     #[inline]

@@ -32,11 +32,11 @@ impl<S: Service<R>, R> Sending<S, R, S::Future> {
     #[cold]
     fn poll_call(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
         if let SendingProjection::Waiting { call } = self.as_mut().project() {
-            let (service, _) = &mut **call.as_mut().expect("polled after completion");
-            ready!(service.poll_ready(cx))?;
-            if let Some((mut service, request)) = call.take().map(|call| *call) {
-                self.set(Sending::Called { future: service.call(request) });
+            if let Some((service, _)) = call.as_deref_mut() {
+                ready!(service.poll_ready(cx))?;
             }
+            let (mut service, request) = *call.take().expect("polled after completion");
+            self.set(Sending::Called { future: service.call(request) });
         }
         Poll::Ready(Ok(()))
     }
