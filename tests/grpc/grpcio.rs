@@ -52,7 +52,8 @@ impl Case {
 fn cases() -> Vec<Case> {
     let usual = || config(json!({}));
     let listing = |codes| retrying(json!({ "retryableStatusCodes": codes }));
-    let timed = || config(json!({ "timeout": "2s" }));
+    // grpcio ends a config's timeout between one and two seconds early.
+    let timed = || config(json!({ "timeout": "4s" }));
     let throttled =
         || with(usual(), json!({ "retryThrottling": { "maxTokens": 6, "tokenRatio": 0.5 } }));
     let slow =
