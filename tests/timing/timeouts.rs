@@ -162,3 +162,16 @@ async fn the_timeout_of_a_failed_attempt_does_not_wake_the_call_in_its_wait() {
     // One poll starts each attempt, and one ends it.
     assert_eq!(polls, 4);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_call_that_is_polled_too_late_does_not_blame_its_attempt() {
+    #[method_retry(initial_interval_secs = 1, total_timeout_secs = 5)]
+    async fn refused() -> io::Result<()> {
+        Err(io::Error::other("refused"))
+    }
+    let mut call = std::pin::pin!(refused());
+    tokio::time::timeout(ms(1), &mut call).await.unwrap_err();
+    sleep(secs(6)).await;
+    let text = call.await.unwrap_err().to_string();
+    assert_eq!(text, "the call timed out in a wait; the last error was: refused");
+}

@@ -9,7 +9,7 @@ use super::redact::redact;
 use crate::error::Aborted;
 use crate::failure::{Chain, Failure, FailureClass, OwnedName, View, causes};
 use crate::options::{Entry, Keys};
-use crate::policy::{List, ListedPattern, StopReason};
+use crate::policy::{List, ListedPattern};
 use crate::scope::Deadline;
 use crate::session::{Attempt, Filters, Hooks, WithError, entry_matches};
 
@@ -141,7 +141,7 @@ pub(super) fn poll_once<O: Operation<Started = F>, F: Future<Output = O::Finishe
 /// The failure that attempt `number` would be if it were cut.
 pub(super) fn describe_cut<O: Operation>(operation: &mut O, number: u32) -> AttemptError<()> {
     let (keys, hooks) = (O::ANNOTATION.keys, operation.hooks());
-    let cut = Aborted::new(StopReason::TimedOut, number, None);
+    let cut = Aborted::cut(number, None);
     let converted = hooks.convert(&cut);
     let named = Chain::new(View::of_failure(&cut));
     let chain = converted.as_ref().map(hooks.inspector().view).map(Chain::new);

@@ -34,6 +34,8 @@ pub struct Aborted(Box<Parts>);
 struct Parts {
     reason: StopReason,
     attempts: u32,
+    /// The last attempt was still running when its time was up.
+    was_cut: bool,
     last_error: Option<Box<str>>,
     invalid: Option<InvalidOptions>,
     carrier: Carrier,
@@ -41,7 +43,7 @@ struct Parts {
 
 impl fmt::Debug for Parts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { reason, attempts, last_error, invalid, carrier: _ } = self;
+        let Self { reason, attempts, last_error, invalid, .. } = self;
         match invalid {
             Some(invalid) => invalid.fmt(f),
             None => (f.debug_struct(reason.as_str()).field("attempts", attempts))
@@ -59,7 +61,21 @@ impl Aborted {
             _ => Severity::Retryable,
         };
         let carrier = Carrier::new(reason.as_str(), None, severity);
-        Self(Box::new(Parts { reason, attempts, last_error, invalid: None, carrier }))
+        Self(Box::new(Parts {
+            reason,
+            attempts,
+            was_cut: false,
+            last_error,
+            invalid: None,
+            carrier,
+        }))
+    }
+
+    /// For attempt number `attempt`, which its timeout cut.
+    pub(crate) fn cut(attempt: u32, last_error: Option<Box<str>>) -> Self {
+        let mut cut = Self::new(StopReason::TimedOut, attempt, last_error);
+        cut.0.was_cut = true;
+        cut
     }
 
     pub(crate) fn with_hint(mut self, hint: Option<Duration>) -> Self {
@@ -67,7 +83,7 @@ impl Aborted {
         self
     }
 
-    /// Why the call ended.
+    /// Why the call ended. For a cut attempt it is `TimedOut`, whatever kept another from starting.
     #[must_use]
     pub fn reason(&self) -> StopReason {
         self.0.reason
@@ -119,7 +135,8 @@ impl fmt::Display for Aborted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.invalid_options(), self.reason()) {
             (Some(invalid), _) => return invalid.fmt(f),
-            (None, StopReason::TimedOut) => write!(f, "attempt {} timed out", self.attempts())?,
+            _ if self.0.was_cut => write!(f, "attempt {} timed out", self.attempts())?,
+            (None, StopReason::TimedOut) => f.write_str("the call timed out in a wait")?,
             (None, StopReason::BudgetExhausted) if self.attempts() == 0 => {
                 f.write_str("the breaker is shut, so no attempt was made")?;
             }

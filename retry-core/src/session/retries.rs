@@ -160,9 +160,15 @@ impl Retries {
         if can_return.result && reason != StopReason::TimedOut {
             return Some(StopBetween { stop, aborted: None });
         }
-        let why = if self.was_cut { StopReason::TimedOut } else { reason };
-        let aborted = || Some(Aborted::new(why, self.attempts, self.last_text.clone()));
-        can_return.aborted.then(|| StopBetween { stop, aborted: aborted() })
+        can_return.aborted.then(|| {
+            let text = self.last_text.clone();
+            let aborted = if self.was_cut {
+                Aborted::cut(self.attempts, text)
+            } else {
+                Aborted::new(reason, self.attempts, text)
+            };
+            StopBetween { stop, aborted: Some(aborted) }
+        })
     }
 
     /// Counts an attempt that starts now.
@@ -201,7 +207,7 @@ impl Retries {
     /// The `Aborted` for an attempt that timed out. `retries` is `None` in a first attempt.
     pub(super) fn cut(retries: Option<&Self>, hint: Option<Duration>) -> Aborted {
         let (attempts, text) = retries.map_or((1, None), |it| (it.attempts, it.last_text.clone()));
-        Aborted::new(StopReason::TimedOut, attempts, text).with_hint(hint)
+        Aborted::cut(attempts, text).with_hint(hint)
     }
 
     pub(super) fn is_stopped(&mut self, waker: &Waker) -> bool {

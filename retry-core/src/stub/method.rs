@@ -7,7 +7,7 @@ use crate::driver::AttemptError;
 use crate::error::Aborted;
 use crate::failure::FailureClass;
 use crate::options::{Annotation, RetryOptions, RetryOptionsBuilder};
-use crate::policy::{InvalidOptions, RetryPolicy, Sources, StopReason, VariantName};
+use crate::policy::{InvalidOptions, RetryPolicy, Sources, VariantName};
 
 type IfCut = fn(u32) -> Option<AttemptError<()>>;
 
@@ -72,7 +72,7 @@ impl<S> Method<S> {
         if let Some(if_cut) = self.if_cut {
             return if_cut(number);
         }
-        let mut cut = AttemptError::describe(&Aborted::new(StopReason::TimedOut, number, None));
+        let mut cut = AttemptError::describe(&Aborted::cut(number, None));
         cut.class = FailureClass::TimedOut;
         Some(cut)
     }

@@ -42,7 +42,9 @@ impl RetryLayer {
     pub fn new(options: RetryOptions) -> Self {
         Self { options, hedge: () }
     }
+}
 
+impl<H> RetryLayer<H> {
     /// Hedges each attempt of the requests that the layer may repeat. Other requests are sent
     /// once, and `hedge` does not count them. The second copy waits for `poll_ready` too.
     ///
