@@ -8,8 +8,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::program::{Returns, program};
 
-/// Each timed build but a clean one is the best of this many.
-const ROUNDS: usize = 3;
+/// Each timed build but a clean one is the median of this many.
+const ROUNDS: usize = 5;
+
+const RELEASE: &[&str] = &["build", "--release"];
 
 struct Contender {
     name: &'static str,
@@ -99,22 +101,34 @@ impl Project<'_> {
         self.cargo(&["build"])
     }
 
-    /// The CPU seconds that the crate itself takes, its dependencies apart.
-    fn own_time(&self, arguments: &[&str], functions: usize, returns: Returns) -> Result<f64> {
+    /// The size of the stripped release build of a program.
+    fn kibibytes(&self, functions: usize, returns: Returns) -> Result<u64> {
         self.write_program(functions, returns)?;
-        self.cargo(arguments)?;
-        (0..ROUNDS).try_fold(f64::INFINITY, |best, _| {
-            // Writing the same source again forces a rebuild.
-            self.write_program(functions, returns)?;
-            Ok(best.min(self.cargo(arguments)?))
-        })
+        self.cargo(RELEASE)?;
+        Ok(fs::metadata(self.folder.join("target/release/user"))?.len() / 1024)
     }
+}
 
-    /// The CPU seconds of a release build, and its stripped size in KiB.
-    fn release(&self, functions: usize, returns: Returns) -> Result<(f64, u64)> {
-        let seconds = self.own_time(&["build", "--release"], functions, returns)?;
-        Ok((seconds, fs::metadata(self.folder.join("target/release/user"))?.len() / 1024))
+/// The CPU seconds that each project's own crate takes. The projects take turns, because the speed
+/// of a shared machine drifts by more than they differ.
+fn own_times(
+    projects: &[Project<'_>],
+    arguments: &[&str],
+    functions: usize,
+    returns: Returns,
+) -> Result<Vec<f64>> {
+    let mut times = vec![Vec::new(); projects.len()];
+    for round in 0..=ROUNDS {
+        for (project, times) in projects.iter().zip(&mut times) {
+            // Writing the same source again forces a rebuild.
+            project.write_program(functions, returns)?;
+            let seconds = project.cargo(arguments)?;
+            // The first round may have to build the dependencies.
+            times.extend((round > 0).then_some(seconds));
+        }
     }
+    let median = |mut times: Vec<f64>| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
+    Ok(times.into_iter().map(median).collect())
 }
 
 /// The CPU seconds of ended child processes: `cutime` and `cstime`, at 100 ticks a second.
@@ -126,40 +140,45 @@ fn cpu_of_children() -> Result<f64> {
 }
 
 pub fn print(scratch: &Path) -> Result<()> {
+    let project =
+        |(index, contender)| Project { folder: scratch.join(format!("user-{index}")), contender };
+    let projects: Vec<_> = CONTENDERS.iter().enumerate().map(project).collect();
     println!("### Builds, in CPU seconds\n");
+    print_one_type(&projects)?;
+    print_own_types(&projects)?;
+    print_blocking(scratch)
+}
+
+fn print_one_type(projects: &[Project<'_>]) -> Result<()> {
     println!(
         "| | One function: clean build | Stripped KiB | 500 functions: check | Release build | Stripped KiB |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
-    for (index, contender) in CONTENDERS.iter().enumerate() {
-        let project = Project { folder: scratch.join(format!("user-{index}")), contender };
-        project.write_program(1, Returns::OneType)?;
-        let clean = project.clean_build()?;
-        let check = project.own_time(&["check"], 500, Returns::OneType)?;
-        let (_, small) = project.release(1, Returns::OneType)?;
-        let (release, size) = project.release(500, Returns::OneType)?;
-        println!(
-            "| {} | {clean:.1} | {small} | {check:.2} | {release:.1} | {size} |",
-            contender.name
-        );
+    let checks = own_times(projects, &["check"], 500, Returns::OneType)?;
+    let releases = own_times(projects, RELEASE, 500, Returns::OneType)?;
+    for ((project, check), release) in projects.iter().zip(checks).zip(releases) {
+        let size = project.kibibytes(500, Returns::OneType)?;
+        let small = project.kibibytes(1, Returns::OneType)?;
+        let (name, clean) = (project.contender.name, project.clean_build()?);
+        println!("| {name} | {clean:.1} | {small} | {check:.2} | {release:.1} | {size} |");
     }
-    print_own_types(scratch)?;
-    print_blocking(scratch)
+    Ok(())
 }
 
-fn print_own_types(scratch: &Path) -> Result<()> {
+fn print_own_types(projects: &[Project<'_>]) -> Result<()> {
     println!(
         "\n| 100 functions | A value type each: release build | Stripped KiB | An error type each too: release build | Stripped KiB |"
     );
     println!("|---|--:|--:|--:|--:|");
-    for (index, contender) in CONTENDERS.iter().enumerate() {
-        let project = Project { folder: scratch.join(format!("user-{index}")), contender };
-        print!("| {} |", contender.name);
-        for returns in [Returns::OwnValue, Returns::OwnValueAndError] {
-            let (seconds, size) = project.release(100, returns)?;
-            print!(" {seconds:.1} | {size} |");
+    let mut rows: Vec<_> = projects.iter().map(|it| vec![it.contender.name.to_owned()]).collect();
+    for returns in [Returns::OwnValue, Returns::OwnValueAndError] {
+        let times = own_times(projects, RELEASE, 100, returns)?;
+        for ((project, row), seconds) in projects.iter().zip(&mut rows).zip(times) {
+            row.extend([format!("{seconds:.1}"), project.kibibytes(100, returns)?.to_string()]);
         }
-        println!();
+    }
+    for row in rows {
+        println!("| {} |", row.join(" | "));
     }
     Ok(())
 }
