@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::error_form::ErrorForm;
 use super::operation::{Operation, Rejected};
 use super::options_slot::OptionsSlot;
+use super::timeout;
 use crate::options::Annotation;
-use crate::scope::Deadline;
 use crate::session::{Attempt, Caller, Check, Ending, Failed, Session, Step, after_first_success};
 use crate::time::{Instant, after};
 
@@ -80,10 +80,7 @@ fn run_attempt<O: Operation<Started = F, Finished = F>, F>(
     operation: &mut O,
     attempt: Attempt,
 ) -> Result<O::Ok, Failed<Rejected<O>, O::Error>> {
-    let finished = {
-        let _deadline = attempt.deadline.map(Deadline::enter);
-        operation.start(attempt)
-    };
+    let finished = timeout::start(operation, attempt);
     let result = operation.finish(finished);
     operation.hooks().check(result)
 }

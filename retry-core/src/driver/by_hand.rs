@@ -181,7 +181,7 @@ impl RetrySession {
             let (pacer, hooks) = (&mut waiting.pacer, &mut hooks);
             match error.take().map(Failed::Error) {
                 Some(failed) => pacer.end_or_wait(cx, invocation, hooks, failed).map(Break),
-                None => match pacer.poll_start(cx, invocation, hooks) {
+                None => match pacer.poll_turn(cx, invocation, hooks, Session::next_turn) {
                     Continue(attempt) => Poll::Ready(Continue(attempt)),
                     Break(ending) => ending.map(Break),
                 },

@@ -98,7 +98,7 @@ impl<Opts: OptionsSlot, Keep: Default> Pacer<Opts, Keep> {
 
     /// The slow path of `poll_start`: finishes any wait, and then asks the session.
     #[inline(never)]
-    fn poll_turn<V, E, Form: ErrorForm<E>>(
+    pub(super) fn poll_turn<V, E, Form: ErrorForm<E>>(
         &mut self,
         cx: &mut Context<'_>,
         invocation: Invocation<impl OptionsSlot + Copy, Form>,

@@ -14,7 +14,8 @@ use crate::time::SleepSlot;
 /// The failure of an attempt that was cut.
 type Cut<Op> = Failed<Rejected<Op>, <Op as Operation>::Error>;
 
-/// A closure or a service may do some of the attempt's work before it gives a future.
+/// Starts an attempt under its deadline. A blocking one does all its work here, and a closure or a
+/// service may do some before it gives a future.
 #[inline]
 pub(super) fn start<Op: Operation>(operation: &mut Op, attempt: Attempt) -> Op::Started {
     let _deadline = attempt.deadline.map(Deadline::enter);

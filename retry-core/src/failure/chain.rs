@@ -126,7 +126,7 @@ impl<'a> Link<'a> {
     }
 
     /// What `failure` and its causes say together. Six methods of each holder call it, and inlined
-    /// there it adds 20 KiB to a program.
+    /// there it adds 6 KiB to a program.
     #[inline(never)]
     pub(crate) fn with_causes(failure: &'a (impl Failure + ?Sized)) -> Facts<'a> {
         Self::of_failure(failure).sum_up()

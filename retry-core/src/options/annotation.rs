@@ -61,7 +61,8 @@ impl Annotation {
         self.keys.fields.has_timeout()
     }
 
-    /// Whether a first attempt needs no budget and no clock, unless run-time options ask for them.
+    /// Whether a first attempt needs no budget, no clock and no deadline, unless run-time options
+    /// ask for them. A function that a config can reach is never bare.
     pub(crate) const fn is_bare(&self) -> bool {
         let Keys { fields, options, budget, attempt, .. } = self.keys;
         !(self.may_have_timeout() || fields.needs_clock() || *options || *budget || *attempt)

@@ -4,6 +4,7 @@ use super::ending::Ending;
 use super::failed::Failed;
 use super::hooks::Hooks;
 use super::step::Stop;
+use crate::failure::Chain;
 use crate::policy::Sources;
 
 /// The parts of a call that its driver holds, and lends to the session for each step.
@@ -23,7 +24,8 @@ impl<E> Caller<'_, E> {
     /// Reports that the call gives up.
     pub(super) fn give_up<V>(&self, failed: Failed<V, E>, stop: Stop) -> Ending<V, E> {
         let inspector = self.hooks.inspector();
-        failed.inspect(inspector).report_giving_up(self.sources.annotation, stop);
+        let inspected = failed.inspect(inspector);
+        inspected.report_giving_up(self.sources.annotation, stop, &Chain::new(inspected.view()));
         Ending { failed, stop, inspector }
     }
 }

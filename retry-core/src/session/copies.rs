@@ -15,7 +15,7 @@ impl<Keep: Default> Session<Keep> {
     pub(crate) fn allows_copy(&mut self, sources: Sources<'_>) -> bool {
         let config = Snapshot::take(sources.annotation);
         let sources = config.apply(sources, None);
-        let times = self.retries().map(|it| it.times).unwrap_or_default();
+        let (_, times) = self.counts();
         let mut situation = Situation::new(sources, &mut self.started, times.skipped);
         situation.apply_limits(times.reset_at);
         situation.interruption().is_none() && !sources.budget().is_some_and(RetryBudget::is_shut)

@@ -109,8 +109,8 @@ impl<'a> Inspected<'a> {
     }
 
     /// Tells the log and the counters that the call ends with this failure.
-    pub(super) fn report_giving_up(&self, annotation: &Annotation, stop: Stop) {
-        let (function, failure_type) = (annotation.function(), self.name(&Chain::new(self.view())));
+    pub(super) fn report_giving_up(&self, annotation: &Annotation, stop: Stop, chain: &Chain<'a>) {
+        let (function, failure_type) = (annotation.function(), self.name(chain));
         report::giving_up(function, stop.attempts, failure_type, stop.reason, self.is_cut());
     }
 }

@@ -42,8 +42,7 @@ impl<Keep: Default> Session<Keep> {
 
     /// The running attempt, with its own timeout started again.
     pub(crate) fn renew_attempt(&mut self, sources: Sources<'_>) -> Attempt {
-        let counts = self.retries().map(|it| (it.attempts, it.times.skipped));
-        let (number, skipped) = counts.unwrap_or((1, std::time::Duration::ZERO));
-        Situation::new(sources, &mut self.started, skipped).attempt(number, 1).0
+        let (number, times) = self.counts();
+        Situation::new(sources, &mut self.started, times.skipped).attempt(number, 1).0
     }
 }

@@ -97,7 +97,7 @@ impl Retries {
             Ok(plan) => plan,
             Err(reason) => {
                 let stop = Stop { reason, attempts };
-                failed.report_giving_up(sources.annotation, stop);
+                failed.report_giving_up(sources.annotation, stop, &chain);
                 return Break(stop);
             }
         };

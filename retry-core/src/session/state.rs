@@ -15,6 +15,7 @@ use super::first::{self, Obstacle};
 use super::hooks::Hooks;
 use super::kept::Slot;
 use super::retries::{CanReturn, Retries};
+use super::situation::Times;
 use super::step::{Step, Stop, StopBetween};
 use crate::policy::{Sources, StopReason};
 use crate::rare::Rare;
@@ -44,8 +45,13 @@ impl<Keep> Session<Keep> {
 
 impl<Keep: Default> Session<Keep> {
     #[inline]
-    pub(super) fn retries(&self) -> Option<&Retries> {
+    fn retries(&self) -> Option<&Retries> {
         self.retry_state.as_deref().map(|(retries, _)| retries)
+    }
+
+    /// The number of the latest attempt, and the times.
+    pub(super) fn counts(&self) -> (u32, Times) {
+        self.retries().map_or((1, Times::default()), |it| (it.attempts, it.times))
     }
 
     /// The first attempt, unless the call has already waited, needs a merge, or meets a shut breaker.

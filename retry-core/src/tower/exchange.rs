@@ -1,63 +1,13 @@
 //! One request on its way through the layer.
 
-use std::fmt;
-use std::pin::Pin;
-use std::task::{Context, Poll};
-
-use pin_project_lite::pin_project;
 use tower::Service;
 
 use super::request::RetryRequest;
 use super::sending::{Sending, Sent};
-use crate::driver::{Detail, Driver, Operation};
-use crate::error::RetryError;
+use crate::driver::Operation;
 use crate::failure::{ByFailure, Failure, Inspect, Inspector};
-use crate::options::{Annotation, Keys, RetryOptions};
+use crate::options::{Annotation, Keys};
 use crate::session::{Attempt, Check, Failed, Hooks};
-
-pin_project! {
-    /// The future of a request to a [`RetryService`](super::RetryService).
-    #[must_use = "futures do nothing unless you `.await` or poll them"]
-    pub struct ResponseFuture<S, R, F, T, E> {
-        #[pin]
-        driver: Driver<Exchange<S, R>, Sending<S, R, F>, RetryOptions, Option<Result<T, E>>, ()>,
-        overrides: Option<RetryOptions>,
-    }
-}
-
-impl<S, R> ResponseFuture<S, R, S::Future, S::Response, S::Error>
-where
-    S: Service<R, Error: Failure> + Clone,
-    R: RetryRequest<S::Response>,
-{
-    #[inline]
-    pub(super) fn new(service: S, request: R, options: RetryOptions) -> Self {
-        let overrides = request.retry_options().cloned();
-        Self { driver: Driver::new(Exchange::new(service, request), options), overrides }
-    }
-}
-
-impl<S, R, F, T, E> Future for ResponseFuture<S, R, F, T, E>
-where
-    S: Service<R, Response = T, Error = E, Future = F> + Clone,
-    R: RetryRequest<T>,
-    F: Future<Output = Result<T, E>>,
-    E: Failure,
-{
-    type Output = Result<T, RetryError<E>>;
-
-    #[inline]
-    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let this = self.project();
-        this.driver.drive(cx, &*this.overrides, Detail)
-    }
-}
-
-impl<S, R, F, T, E> fmt::Debug for ResponseFuture<S, R, F, T, E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ResponseFuture").finish_non_exhaustive()
-    }
-}
 
 pub(super) struct Exchange<S, R, Tethers = ()> {
     /// Ready for the first attempt. Later ones use clones.

@@ -5,8 +5,7 @@ use std::task::{Context, Poll};
 
 use tower::{Layer, Service};
 
-use super::exchange::ResponseFuture;
-use super::hedged::HedgedResponseFuture;
+use super::future::{HedgedResponseFuture, ResponseFuture};
 use super::request::RetryRequest;
 use crate::error::RetryError;
 use crate::failure::{ByFailure, Failure, Inspect};

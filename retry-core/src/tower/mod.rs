@@ -3,6 +3,7 @@
 mod buffer;
 mod buffered;
 mod exchange;
+mod future;
 mod hedged;
 mod layer;
 pub(crate) mod replay;
@@ -11,8 +12,7 @@ mod sending;
 pub(crate) mod tether;
 
 pub use buffered::{BufferedRetryLayer, BufferedRetryService};
-pub use exchange::ResponseFuture;
-pub use hedged::HedgedResponseFuture;
+pub use future::{HedgedResponseFuture, ResponseFuture};
 pub use layer::{RetryLayer, RetryService};
 pub use replay::ReplayBody;
 pub use request::{Idempotent, RetryRequest};
